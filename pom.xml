@@ -22,6 +22,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- For test JVMs, which are too short-lived to gain from the optimizing compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <flyway.version>13.13.0</flyway.version>
     <jedis.version>8.0.2</jedis.version>
   </properties>
@@ -178,6 +180,13 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
+        <configuration>
+          <!-- Not the packaged jar, which in the relay holds a second copy of every dependency. -->
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <systemPropertyVariables>
+            <relay.jar>${project.basedir}/../relay/target/unstale.jar</relay.jar>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>

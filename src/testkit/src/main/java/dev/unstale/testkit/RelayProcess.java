@@ -1,0 +1,145 @@
+package dev.unstale.testkit;
+
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The packaged relay, run as users run it. The system property {@code relay.jar} names the jar. */
+public final class RelayProcess implements AutoCloseable {
+  /** Starts faster and takes less processor time than the defaults, at some cost in top speed. */
+  private static final List<String> QUICK_START =
+      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+  private final Path folder = Janitor.newFolder("relay");
+  private final int httpPort = Ports.free();
+  private final Child child;
+
+  /** An answer from the relay's HTTP port. */
+  public record Response(int status, String body) {}
+
+  private RelayProcess(List<String> jvmOptions, Map<String, String> env, List<String> flags) {
+    var arguments = new ArrayList<>(List.of("run", "--http-port=" + httpPort));
+    arguments.addAll(flags);
+    child = new Child(java(jvmOptions, env, arguments), folder.resolve("log"), "KILL");
+  }
+
+  /** Starts {@code unstale run} between two servers, and does not wait for it. */
+  public static RelayProcess start(String databaseUrl, String redisUrl, String... flags) {
+    var all = new ArrayList<>(List.of("--database-url=" + databaseUrl, "--redis-url=" + redisUrl));
+    all.addAll(List.of(flags));
+    return start(QUICK_START, Map.of(), all);
+  }
+
+  /** Starts {@code unstale run} with a free HTTP port and otherwise only what is given. */
+  public static RelayProcess start(
+      List<String> jvmOptions, Map<String, String> env, List<String> flags) {
+    return new RelayProcess(jvmOptions, env, flags);
+  }
+
+  /** Runs one command, such as {@code "status", "--json"}, to its end. */
+  public static CommandResult command(String... arguments) {
+    return command(Map.of(), arguments);
+  }
+
+  public static CommandResult command(Map<String, String> env, String... arguments) {
+    return CommandResult.of(java(QUICK_START, env, List.of(arguments)));
+  }
+
+  /** Waits until /readyz answers 200; fails with the log if the relay exits first. */
+  public RelayProcess awaitReady() {
+    child.await("/readyz", () -> get("/readyz").status() == HttpURLConnection.HTTP_OK);
+    return this;
+  }
+
+  /** Waits until the log contains some text. */
+  public RelayProcess awaitLog(String text) {
+    child.await("\"" + text + "\" in the log", () -> log().contains(text));
+    return this;
+  }
+
+  public Response get(String path) {
+    return Unchecked.get(
+        () -> {
+          var uri = URI.create("http://" + Ports.HOST + ":" + httpPort + path);
+          var http = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
+          http.setReadTimeout((int) Child.PATIENCE.toMillis());
+          int status = http.getResponseCode();
+          try (var body = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+            byte[] bytes = body == null ? new byte[0] : body.readAllBytes();
+            return new Response(status, new String(bytes, StandardCharsets.UTF_8));
+          }
+        });
+  }
+
+  public int httpPort() {
+    return httpPort;
+  }
+
+  public long pid() {
+    return child.pid();
+  }
+
+  public boolean isAlive() {
+    return child.isAlive();
+  }
+
+  /** All that the relay has printed, on either stream. */
+  public String log() {
+    return child.log();
+  }
+
+  /** Sends SIGTERM and returns the exit status. */
+  public int terminate() {
+    return child.end("TERM");
+  }
+
+  /** Waits for the relay to exit by itself, and returns the exit status. */
+  public int awaitExit() {
+    return child.awaitExit();
+  }
+
+  /** {@code kill -9}. */
+  public void kill() {
+    child.kill();
+  }
+
+  /** Freezes the process, as a long garbage collection or a suspended machine would. */
+  public void pause() {
+    child.signal("STOP");
+  }
+
+  public void resume() {
+    child.signal("CONT");
+  }
+
+  @Override
+  public void close() {
+    kill();
+    Janitor.remove(folder);
+  }
+
+  private static ProcessBuilder java(
+      List<String> jvmOptions, Map<String, String> env, List<String> arguments) {
+    Path jar = Path.of(System.getProperty("relay.jar", "src/relay/target/unstale.jar"));
+    if (!Files.isRegularFile(jar)) {
+      throw new IllegalStateException(jar + " is missing. Run: mvn -DskipTests package");
+    }
+    var command = new ArrayList<String>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // A killed JVM would leave its performance counters in the temporary folder.
+    command.add("-XX:-UsePerfData");
+    command.addAll(jvmOptions);
+    command.addAll(List.of("-jar", jar.toAbsolutePath().toString()));
+    command.addAll(arguments);
+    var builder = new ProcessBuilder(command);
+    builder.environment().keySet().removeIf(name -> name.startsWith("UNSTALE_"));
+    builder.environment().putAll(env);
+    return builder;
+  }
+}
