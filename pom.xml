@@ -198,4 +198,13 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>src/bench</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

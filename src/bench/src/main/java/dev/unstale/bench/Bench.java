@@ -1,0 +1,23 @@
+package dev.unstale.bench;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** Runs one suite of benchmarks. */
+@Command(
+    name = "scripts/bench",
+    description = "Prints Markdown on standard output, and progress on standard error.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    subcommands = {
+      CommandLine.HelpCommand.class,
+    })
+public final class Bench {
+  private Bench() {}
+
+  /** Exits explicitly, since some peers leave threads running. */
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+}
