@@ -63,10 +63,41 @@ public final class PostgresServer implements AutoCloseable {
     return new PostgresServer(folder, password, List.of(settings));
   }
 
+  /** Starts a streaming standby. Reach a database on it with {@code database.via(port())}. */
+  public PostgresServer startStandby(String... extraSettings) {
+    Path copy = Unprivileged.newFolder("standby");
+    List<String> backup =
+        List.of(
+            Programs.postgres("pg_basebackup"),
+            "--dbname=" + superuser().url(),
+            "--pgdata=data",
+            "--write-recovery-conf",
+            "--checkpoint=fast",
+            "--no-sync");
+    CommandResult.of(Unprivileged.command(copy, backup)).orThrow();
+    var all = new ArrayList<>(settings);
+    all.addAll(List.of(extraSettings));
+    return new PostgresServer(copy, password, all);
+  }
+
+  /** Waits until this standby has replayed all that its primary has committed. */
+  public void awaitCaughtUp(PostgresServer primary) {
+    String lsn = primary.superuser().queryString("SELECT pg_current_wal_lsn()");
+    child.await(
+        "the standby",
+        () -> superuser().queryBoolean("SELECT pg_last_wal_replay_lsn() >= ?::pg_lsn", lsn));
+  }
+
+  /** Makes this standby a primary. */
+  public void promote() {
+    superuser().execute("SELECT pg_promote(wait => false)");
+    child.await("the promotion", () -> !superuser().queryBoolean("SELECT pg_is_in_recovery()"));
+  }
+
   /** A new, empty database, owned by a new role that is no superuser. */
   public TestDatabase createDatabase() {
     String name = "db" + NAMES.incrementAndGet();
-    String owner = createRole();
+    String owner = superuser().createRole().user();
     superuser().execute("CREATE DATABASE " + name + " OWNER " + owner);
     return new TestDatabase(port, name, owner, password);
   }
@@ -105,10 +136,6 @@ public final class PostgresServer implements AutoCloseable {
   public void close() {
     child.kill();
     Janitor.remove(folder);
-  }
-
-  private String createRole() {
-    return superuser().createRole().user();
   }
 
   private Child launch() {

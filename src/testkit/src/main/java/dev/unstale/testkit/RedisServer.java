@@ -1,23 +1,40 @@
 package dev.unstale.testkit;
 
+import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisAccessControlException;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** A private Redis or Valkey server on a free loopback port. It saves only when told to. */
 public final class RedisServer implements AutoCloseable {
+  private static final List<String> DEFAULTS =
+      List.of("bind " + Ports.HOST, "port 0", "save \"\"", "repl-diskless-sync-delay 0");
+
   private final Path folder = Janitor.newFolder("redis");
   private final int port = Ports.free();
   private final List<String> command = new ArrayList<>();
+  private final @Nullable PrivateCa ca;
+  private final SocketFactory sockets;
+  private final List<String> config;
   private Child child;
   private @Nullable Jedis client;
 
-  RedisServer(List<String> config, String... flags) {
-    var lines = new ArrayList<>(List.of("bind " + Ports.HOST, "port " + port, "save \"\""));
+  RedisServer(@Nullable PrivateCa ca, List<String> config, String... flags) {
+    this.ca = ca;
+    this.sockets = ca == null ? SocketFactory.getDefault() : ca.sslContext().getSocketFactory();
+    this.config = config;
+    var lines = new ArrayList<>(DEFAULTS);
+    lines.add((ca == null ? "port " : "tls-port ") + port);
+    lines.addAll(ca == null ? List.of() : ca.redisConfig());
     lines.addAll(config);
     Path file = folder.resolve("redis.conf");
     Unchecked.run(() -> Files.write(file, lines));
@@ -28,7 +45,21 @@ public final class RedisServer implements AutoCloseable {
 
   /** Starts a server with extra lines of redis.conf, such as {@code "maxmemory 2mb"}. */
   public static RedisServer start(String... config) {
-    return new RedisServer(List.of(config));
+    return new RedisServer(null, List.of(config));
+  }
+
+  /** Starts a server that speaks only TLS. */
+  public static RedisServer startTls(PrivateCa ca, String... config) {
+    return new RedisServer(ca, List.of(config));
+  }
+
+  /** Starts a replica with this server's configuration, and waits until it is in step. */
+  public RedisServer startReplica() {
+    var lines = new ArrayList<>(config);
+    lines.add("replicaof " + Ports.HOST + " " + port);
+    var replica = new RedisServer(ca, lines);
+    replica.awaitLink();
+    return replica;
   }
 
   public int port() {
@@ -41,12 +72,12 @@ public final class RedisServer implements AutoCloseable {
   }
 
   public String url() {
-    return "redis://" + address();
+    return scheme() + "://" + address();
   }
 
   /** A new connection, which the caller closes. */
   public Jedis connect() {
-    return new Jedis(Ports.HOST, port, (int) Child.PATIENCE.toMillis());
+    return new Jedis(this::openSocket);
   }
 
   /**
@@ -63,6 +94,47 @@ public final class RedisServer implements AutoCloseable {
 
   public String log() {
     return child.log();
+  }
+
+  public boolean isAlive() {
+    return child.isAlive();
+  }
+
+  /** Waits until this replica has all that its primary has now. */
+  public void awaitCaughtUp(RedisServer primary) {
+    long offset = Long.parseLong(primary.info("master_repl_offset"));
+    awaitLink();
+    await("the replica", () -> Long.parseLong(info("master_repl_offset")) >= offset);
+  }
+
+  /** Stops this replica from following its primary, so that promoting it loses later writes. */
+  public void cutOff() {
+    client().configSet("masterauth", "wrong");
+    client().sendCommand(Command.CLIENT, "KILL", "TYPE", "master");
+  }
+
+  /** Undoes {@link #cutOff()}. */
+  public void rejoin() {
+    // Sentinel disconnects every client of a server that it promotes.
+    dropClient();
+    client().configSet("masterauth", "");
+  }
+
+  /** Makes this replica a primary. */
+  public void promote() {
+    client().replicaofNoOne();
+    rejoin();
+  }
+
+  /** One field of INFO, such as {@code role}. */
+  public String info(String field) {
+    return client()
+        .info()
+        .lines()
+        .filter(line -> line.startsWith(field + ":"))
+        .findFirst()
+        .orElseThrow()
+        .substring(field.length() + 1);
   }
 
   /** Saves a snapshot and shuts down, so that {@link #restart()} loses nothing. */
@@ -97,6 +169,29 @@ public final class RedisServer implements AutoCloseable {
   public void close() {
     kill();
     Janitor.remove(folder);
+  }
+
+  String scheme() {
+    return ca == null ? "redis" : "rediss";
+  }
+
+  void await(String what, Callable<Boolean> condition) {
+    child.await(what, condition);
+  }
+
+  void awaitLink() {
+    await("replication", () -> info("master_link_status").equals("up"));
+  }
+
+  private Socket openSocket() {
+    try {
+      Socket socket = sockets.createSocket(Ports.HOST, port);
+      socket.setSoTimeout((int) Child.PATIENCE.toMillis());
+      socket.setTcpNoDelay(true);
+      return socket;
+    } catch (IOException e) {
+      throw new JedisConnectionException(e);
+    }
   }
 
   private synchronized void dropClient() {

@@ -1,5 +1,6 @@
 package dev.unstale.testkit;
 
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -112,6 +113,24 @@ public record TestDatabase(int port, String name, String user, String password) 
 
   public boolean queryBoolean(String sql, @Nullable Object... parameters) {
     return queryString(sql, parameters).equals("t");
+  }
+
+  /** Runs pg_dump, and returns the archive. */
+  public Path dump() {
+    Path archive = Janitor.newFolder("dump").resolve("archive");
+    runProgram("pg_dump", "--format=custom", "--no-sync", "--file=" + archive);
+    return archive;
+  }
+
+  /** Runs pg_restore. This role comes to own all that is restored. */
+  public void restore(Path archive) {
+    runProgram("pg_restore", "--no-owner", "--exit-on-error", archive.toString());
+  }
+
+  private void runProgram(String program, String... arguments) {
+    var command = new ArrayList<>(List.of(Programs.postgres(program), "--dbname=" + url()));
+    command.addAll(List.of(arguments));
+    CommandResult.of(new ProcessBuilder(command)).orThrow();
   }
 
   private TestDatabase as(String role) {

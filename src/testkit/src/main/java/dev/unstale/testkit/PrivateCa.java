@@ -1,0 +1,74 @@
+package dev.unstale.testkit;
+
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.util.List;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/** A new certificate authority that nobody trusts, and one server certificate signed by it. */
+public final class PrivateCa {
+  private static final String NEW_KEY = " -newkey rsa:2048 -nodes";
+
+  private final Path folder = Janitor.newFolder("ca");
+
+  private PrivateCa(String names) {
+    Unchecked.run(() -> Files.writeString(folder.resolve("names"), "subjectAltName=" + names));
+    openssl("req -x509 -days 2 -subj /CN=test-ca -keyout ca.key -out ca.pem" + NEW_KEY);
+    openssl("req -subj /CN=test-server -keyout server.key -out server.csr" + NEW_KEY);
+    openssl(
+        "x509 -req -days 2 -in server.csr -CA ca.pem -CAkey ca.key -set_serial 1"
+            + " -extfile names -out server.pem");
+  }
+
+  /** Its server certificate is good for the loopback address. */
+  public static PrivateCa create() {
+    return new PrivateCa("IP:" + Ports.HOST + ",DNS:localhost");
+  }
+
+  /** Its server certificate names another host, so a careful client must refuse it. */
+  public static PrivateCa createForAnotherHost() {
+    return new PrivateCa("DNS:elsewhere.invalid");
+  }
+
+  /** The authority's own certificate, as a PEM file. */
+  public Path certificate() {
+    return folder.resolve("ca.pem");
+  }
+
+  /** A context that trusts this authority alone. */
+  public SSLContext sslContext() {
+    return Unchecked.get(
+        () -> {
+          KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+          store.load(null, null);
+          try (InputStream pem = Files.newInputStream(certificate())) {
+            store.setCertificateEntry(
+                "ca", CertificateFactory.getInstance("X.509").generateCertificate(pem));
+          }
+          var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+          trust.init(store);
+          SSLContext context = SSLContext.getInstance("TLS");
+          context.init(null, trust.getTrustManagers(), null);
+          return context;
+        });
+  }
+
+  List<String> redisConfig() {
+    return List.of(
+        "tls-ca-cert-file \"" + certificate() + "\"",
+        "tls-cert-file \"" + folder.resolve("server.pem") + "\"",
+        "tls-key-file \"" + folder.resolve("server.key") + "\"",
+        "tls-auth-clients no",
+        "tls-replication yes",
+        "tls-cluster yes");
+  }
+
+  private void openssl(String arguments) {
+    var builder = new ProcessBuilder(("openssl " + arguments).split(" "));
+    CommandResult.of(builder.directory(folder.toFile())).orThrow();
+  }
+}
