@@ -2,7 +2,6 @@ package dev.unstale.testkit;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -25,7 +24,7 @@ public final class FaultProxy implements AutoCloseable {
 
   private final ServerSocket listener =
       Unchecked.get(
-          () -> new ServerSocket(Ports.free(), BACKLOG, InetAddress.getByName(Ports.HOST)));
+          () -> new ServerSocket(Ports.free(), BACKLOG, Ports.ADDRESS));
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private volatile int targetPort;
   private volatile Duration delay = Duration.ZERO;
@@ -154,7 +153,7 @@ public final class FaultProxy implements AutoCloseable {
           reset();
           return;
         }
-        server.connect(new InetSocketAddress(Ports.HOST, targetPort));
+        server.connect(new InetSocketAddress(Ports.ADDRESS, targetPort));
         server.setTcpNoDelay(true);
         client.setTcpNoDelay(true);
         spawn(() -> pump(client, server));

@@ -12,6 +12,8 @@ public final class Ports {
   /** The address that everything in the kit listens on. */
   public static final String HOST = "127.0.0.1";
 
+  static final InetAddress ADDRESS = Unchecked.get(() -> InetAddress.getAllByName(HOST)[0]);
+
   // Below the ephemeral range, so no outgoing connection takes a port while its server restarts.
   private static final int FIRST = 10_000;
   private static final int LAST = 32_000;
@@ -32,7 +34,7 @@ public final class Ports {
   }
 
   private static boolean canListenOn(int port) {
-    try (var socket = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
+    try (var socket = new ServerSocket(port, 1, ADDRESS)) {
       return socket.isBound();
     } catch (IOException taken) {
       return false;
