@@ -23,8 +23,7 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   private final ServerSocket listener =
-      Unchecked.get(
-          () -> new ServerSocket(Ports.free(), BACKLOG, Ports.ADDRESS));
+      Unchecked.get(() -> new ServerSocket(Ports.free(), BACKLOG, Ports.ADDRESS));
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private volatile int targetPort;
   private volatile Duration delay = Duration.ZERO;
