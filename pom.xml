@@ -215,6 +215,15 @@
     <!-- Formatter and linter on all code; Error Prone and NullAway on main source. -->
     <profile>
       <id>checks</id>
+      <dependencies>
+        <!-- Without it, javac warns about the annotations in the PostgreSQL driver's classes. -->
+        <dependency>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+          <version>4.3.1</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
