@@ -151,8 +151,11 @@ public final class RedisCluster implements AutoCloseable {
   private static void migrateKeys(int slot, RedisServer from, RedisServer to) {
     int timeout = (int) Child.PATIENCE.toMillis();
     var replace = new MigrateParams().replace();
-    for (List<byte[]> keys;
-        !(keys = from.client().clusterGetKeysInSlotBinary(slot, KEYS_PER_MIGRATE)).isEmpty(); ) {
+    while (true) {
+      List<byte[]> keys = from.client().clusterGetKeysInSlotBinary(slot, KEYS_PER_MIGRATE);
+      if (keys.isEmpty()) {
+        return;
+      }
       from.client()
           .migrate(Ports.HOST, to.port(), 0, timeout, replace, keys.toArray(byte[][]::new));
     }
