@@ -1,24 +1,57 @@
 -- What applications write to: the outbox, and the functions that append to it.
 
+-- Whether text can be sent to the relay, which speaks UTF-8.
+CREATE FUNCTION unstale.is_unicode(content text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN convert_to(content, 'UTF8') IS NOT NULL;
+EXCEPTION WHEN character_not_in_repertoire OR untranslatable_character THEN
+  RETURN false;
+END $$;
+
+-- Whether text may be a key or a Bloom item. The planner inlines this.
+CREATE FUNCTION unstale.fits(content text) RETURNS boolean LANGUAGE sql STABLE AS $$
+  SELECT octet_length(content) <= 65536 AND (getdatabaseencoding() = 'UTF8' OR unstale.is_unicode(content))
+$$;
+
+-- All rules are in one function, because that is cheaper than many constraints, and because
+-- PostgreSQL's own errors quote the failing row, cached value and all.
 CREATE FUNCTION unstale.check_row(
-  op text, cache_key text, value text, bytes bytea, version bigint, ttl interval
-) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
+  op text, cache_key text, value text, bytes bytea, version bigint, ttl interval, again boolean
+) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  broken_rule text := CASE
+  broken_rule text;
+BEGIN
+  -- An expression is prepared anew in each transaction, so the usual row gets a short one.
+  IF op = 'evict' AND num_nonnulls(value, version, ttl) = 0 AND again IS NOT NULL
+    AND cache_key <> '' AND NOT starts_with(cache_key, 'unstale:') AND unstale.fits(cache_key)
+  THEN
+    RETURN true;
+  END IF;
+
+  broken_rule := CASE
     WHEN cache_key IS NULL OR cache_key = '' THEN 'cache_key must not be null or empty'
     WHEN octet_length(cache_key) > 65536 THEN 'cache_key must not exceed 64 KB'
-    WHEN op IS NULL OR op NOT IN ('evict', 'put', 'evict_prefix', 'evict_template', 'bloom_add')
+    WHEN getdatabaseencoding() <> 'UTF8'
+      AND NOT (unstale.is_unicode(cache_key) AND unstale.is_unicode(coalesce(value, '')))
+      THEN 'cache_key and value must be convertible to UTF-8; put other data in bytes'
+    WHEN op IS NULL OR op NOT IN ('evict', 'put', 'evict_prefix', 'evict_template', 'bloom_add', 'bloom_void')
       THEN 'op must be evict, put, evict_prefix or bloom_add'
+    WHEN again IS NULL THEN 'again must be true or false'
     WHEN starts_with(cache_key, 'unstale:')
-      AND NOT (op = 'evict' AND version IS NULL AND starts_with(cache_key, 'unstale:tag:'))
-      THEN 'keys that start with "unstale:" belong to Unstale; only a tag may be evicted'
+      AND NOT (op IN ('evict', 'evict_template') AND version IS NULL AND cache_key LIKE 'unstale:tag:_%')
+      THEN 'keys that start with "unstale:" belong to Unstale; only a tag may be evicted, by its name'
     WHEN version < 0 THEN 'version must not be negative'
     WHEN op = 'put' AND version IS NULL THEN 'a put needs a version'
     WHEN op = 'put' AND (value IS NULL) = (bytes IS NULL) THEN 'a put needs either value or bytes'
-    WHEN op = 'bloom_add' AND value IS NULL THEN 'a bloom_add needs its item in value'
-    WHEN ttl <= interval '0' THEN 'ttl must be positive'
+    -- An interval of mixed signs can compare as positive and still be a negative number of seconds.
+    WHEN ttl < interval '1 millisecond' OR date_part('epoch', ttl) < 0.001
+      THEN 'ttl must be positive, and 1 ms at least'
+    WHEN op = 'bloom_add' AND (value IS NULL OR bytes IS NOT NULL) THEN 'a bloom_add needs its item in value'
+    WHEN op = 'bloom_add' AND octet_length(value) > 65536 THEN 'the item of a bloom_add must not exceed 64 KB'
+    WHEN op = 'evict_template' AND (cache_key ~ '^(unstale:tag:)?[{][^{]'
+      OR cache_key !~ '^(?:[^{}]|[{][{]|[}][}])*(?:[{][}](?:[^{}]|[{][{]|[}][}])*){0,32}(?:[{][*][}])?$')
+      THEN 'an evict_template is a literal prefix, then at most 32 of {} and a final {*}'
   END;
-BEGIN
   IF broken_rule IS NOT NULL THEN
     RAISE check_violation USING MESSAGE = 'unstale.outbox: ' || broken_rule;
   END IF;
@@ -30,8 +63,8 @@ CREATE TABLE unstale.outbox (
   txid          xid8        NOT NULL DEFAULT pg_current_xact_id(),
   id            bigint      GENERATED ALWAYS AS IDENTITY,
   created_at    timestamptz NOT NULL DEFAULT clock_timestamp(),
-  again         boolean     NOT NULL DEFAULT true,
-  op            text        NOT NULL DEFAULT 'evict',
+  again         boolean     DEFAULT true,
+  op            text        DEFAULT 'evict',
   cache_key     text,
   version       bigint,
   value         text,
@@ -42,7 +75,7 @@ CREATE TABLE unstale.outbox (
   attempts      integer,
   failing_since timestamptz,
   PRIMARY KEY (txid, id),
-  CONSTRAINT row_is_valid CHECK (unstale.check_row(op, cache_key, value, bytes, version, ttl))
+  CONSTRAINT row_is_valid CHECK (unstale.check_row(op, cache_key, value, bytes, version, ttl, again))
 ) WITH (
   -- Truncation takes an exclusive lock, which standbys replay too.
   vacuum_truncate = off,
@@ -94,11 +127,16 @@ END $$;
 CREATE FUNCTION unstale.grant_writer(role_name name)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+  -- GRANT would read the name "public" as everybody.
+  IF NOT EXISTS (SELECT FROM pg_catalog.pg_roles WHERE rolname = role_name) THEN
+    RAISE undefined_object USING MESSAGE = format('role %L does not exist', role_name);
+  END IF;
   EXECUTE format($grants$
     GRANT USAGE ON SCHEMA unstale TO %1$I;
     GRANT INSERT (op, cache_key, value, bytes, version, ttl, again) ON unstale.outbox TO %1$I;
     GRANT EXECUTE ON FUNCTION
-      unstale.check_row, unstale.evict, unstale.evict_all, unstale.evict_prefix, unstale.evict_tag,
+      unstale.check_row, unstale.fits, unstale.is_unicode,
+      unstale.evict, unstale.evict_all, unstale.evict_prefix, unstale.evict_tag,
       unstale.put(text, text, bigint, interval), unstale.put(text, jsonb, bigint, interval),
       unstale.bloom_add
     TO %1$I

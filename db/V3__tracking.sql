@@ -96,4 +96,159 @@ FROM tracker t,
   ) f
 WHERE coalesce(t.root, t.namesake) IS NOT NULL;
 
+-- A table and all its descendants, parents first.
+CREATE FUNCTION unstale.family(tbl regclass) RETURNS oid[] LANGUAGE sql STABLE AS $$
+  WITH RECURSIVE member (rel, depth) AS (
+    SELECT tbl::oid, 0 UNION SELECT inhrelid, depth + 1 FROM member JOIN pg_inherits ON inhparent = rel)
+  SELECT ARRAY(SELECT rel FROM member GROUP BY rel ORDER BY max(depth), rel)
+$$;
+
+CREATE FUNCTION unstale.install_tracker(tbl regclass, source text)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  family       oid[] := unstale.family(tbl);
+  by_statement boolean := NOT EXISTS (
+    SELECT FROM pg_inherits WHERE inhrelid = ANY (family) AND inhparent <> ALL (family));
+  tracker      text := '';
+  member       record;
+BEGIN
+  -- A table that was renamed away keeps its tracker, and with it the first choice of name.
+  WHILE tracker = '' OR to_regproc('unstale.' || tracker) IS NOT NULL LOOP
+    tracker := 'track_' || left(encode(sha256(convert_to(tracker || source, 'UTF8')), 'hex'), 12);
+  END LOOP;
+  -- Most settings fix how values are spelled. The last two keep a plan that was made for a large
+  -- statement from slowing every small one after it.
+  EXECUTE format($create$
+    CREATE FUNCTION unstale.%1$s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO'
+    SET IntervalStyle = 'iso_8601' SET extra_float_digits = 1 SET bytea_output = 'hex' SET lc_monetary = 'C'
+    SET quote_all_identifiers = off SET jit = off SET enable_hashagg = off AS %2$L;
+    ALTER FUNCTION unstale.%1$s OWNER TO %3$s;
+    REVOKE ALL ON FUNCTION unstale.%1$s FROM PUBLIC
+  $create$, tracker, source, (SELECT relowner::regrole FROM pg_class WHERE oid = 'unstale.outbox'::regclass));
+
+  FOR member IN
+    SELECT rel::regclass, relkind, relispartition, relowner::regrole
+    FROM unnest(family) WITH ORDINALITY f (rel, place) JOIN pg_class ON oid = rel ORDER BY place
+  LOOP
+    -- The owner needs the grant to add partitions, which copy the row trigger.
+    EXECUTE format($triggers$
+      GRANT EXECUTE ON FUNCTION unstale.%1$s TO %3$s;
+      CREATE TRIGGER unstale_%1$s_truncate AFTER TRUNCATE ON %2$s EXECUTE FUNCTION unstale.%1$s(%4$s);
+      ALTER TABLE ONLY %2$s ENABLE ALWAYS TRIGGER unstale_%1$s_truncate
+    $triggers$, tracker, member.rel, member.relowner, CASE WHEN member.rel = tbl THEN 'root' END);
+    IF by_statement THEN
+      EXECUTE format($triggers$
+        CREATE TRIGGER unstale_%1$s_insert AFTER INSERT ON %2$s
+          REFERENCING NEW TABLE changed EXECUTE FUNCTION unstale.%1$s();
+        CREATE TRIGGER unstale_%1$s_update AFTER UPDATE ON %2$s
+          REFERENCING OLD TABLE replaced NEW TABLE changed EXECUTE FUNCTION unstale.%1$s();
+        CREATE TRIGGER unstale_%1$s_delete AFTER DELETE ON %2$s
+          REFERENCING OLD TABLE changed EXECUTE FUNCTION unstale.%1$s()
+      $triggers$, tracker, member.rel);
+    END IF;
+    IF member.rel = tbl OR NOT member.relispartition THEN
+      EXECUTE format($trigger$
+        CREATE TRIGGER unstale_%1$s_row AFTER INSERT OR UPDATE OR DELETE ON %2$s
+          FOR EACH ROW EXECUTE FUNCTION unstale.%1$s()
+      $trigger$, tracker, member.rel);
+    END IF;
+    EXECUTE format('ALTER TABLE ONLY %2$s ENABLE %3$s TRIGGER unstale_%1$s_row', tracker, member.rel,
+      CASE WHEN by_statement AND member.relkind = 'r' THEN 'REPLICA' ELSE 'ALWAYS' END);
+  END LOOP;
+END $$;
+
+-- Takes the strongest lock that will be needed at once: raising it later could deadlock a writer.
+CREATE FUNCTION unstale.lock_for_tracking(tbl regclass, dropping boolean)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  lacking regrole := (
+    SELECT min(relowner) FROM pg_class
+    WHERE oid IN (tbl, 'unstale.outbox'::regclass) AND NOT pg_has_role(relowner, 'USAGE'));
+BEGIN
+  IF lacking IS NOT NULL THEN
+    RAISE insufficient_privilege USING MESSAGE = format(
+      'tracking needs the rights of the owners of %s and of the outbox. Run: GRANT %s TO %I',
+      tbl, lacking, current_user);
+  END IF;
+  EXECUTE format('LOCK %s IN %s EXCLUSIVE MODE', tbl, CASE WHEN dropping THEN 'ACCESS' ELSE 'SHARE ROW' END);
+EXCEPTION WHEN lock_not_available THEN
+  RAISE lock_not_available USING MESSAGE = format(
+    'lock timeout: another transaction holds %s, so nothing was changed. Try again when it has ended', tbl);
+END $$;
+
+-- Removes one template of a table, or all of them, and returns how many.
+CREATE FUNCTION unstale.untrack(tbl regclass, template text DEFAULT NULL, kind text DEFAULT NULL)
+RETURNS integer LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' SET client_min_messages = warning SET jit = off AS $$
+DECLARE
+  doomed   name[];
+  listed   name[];
+  unwanted name;
+BEGIN
+  SELECT array_agg(t.tracker) FILTER (WHERE t.table_name = tbl
+      AND t.template = coalesce(untrack.template, t.template) AND t.kind = coalesce(untrack.kind, t.kind)),
+    coalesce(array_agg(t.tracker), '{}')
+  INTO doomed, listed FROM unstale.tracked t;
+  IF doomed IS NOT NULL THEN
+    PERFORM unstale.lock_for_tracking(tbl, dropping => true);
+  END IF;
+  -- The trackers of dropped tables go too.
+  FOR unwanted IN
+    SELECT name FROM unstale.tracker
+    WHERE name = ANY (doomed) OR (name <> ALL (listed) AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgfoid = id))
+  LOOP
+    EXECUTE format('DROP FUNCTION IF EXISTS unstale.%I CASCADE', unwanted);
+  END LOOP;
+  RETURN coalesce(cardinality(doomed), 0);
+END $$;
+
+-- The lock timeout is above deadlock_timeout's default, after which autovacuum gives way.
+CREATE FUNCTION unstale.track(
+  tbl regclass, template text, when_changed text[] DEFAULT NULL, kind text DEFAULT 'key',
+  bloom text DEFAULT NULL, bloom_item text DEFAULT NULL
+) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' SET jit = off AS $$
+DECLARE
+  refusal text := CASE
+    WHEN tbl IS NULL OR template IS NULL THEN 'a table and a template are needed'
+    WHEN kind IS NULL OR kind NOT IN ('key', 'prefix', 'tag') THEN 'kind must be key, prefix or tag'
+    WHEN template !~ '^([^{]|[{][{])'
+      THEN 'a template needs a literal prefix, such as "product:", or its sweep would reach other data'
+    WHEN starts_with(template, 'unstale:')
+      THEN 'keys that start with "unstale:" belong to Unstale; to evict a tag, pass kind => ''tag'''
+    WHEN when_changed = '{}' THEN 'when_changed must name a column; leave it out to track every change'
+    WHEN EXISTS (
+      SELECT FROM pg_class WHERE oid = ANY (unstale.family(tbl))
+        AND (relkind NOT IN ('r', 'p') OR relpersistence = 't' OR relnamespace = 'unstale'::regnamespace))
+      THEN format('%s cannot be tracked: it is or includes a view, or a foreign, temporary or Unstale table', tbl)
+  END;
+  wanted  record;
+  present record;
+  locked  boolean;
+BEGIN
+  IF refusal IS NOT NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'unstale.track: ' || refusal;
+  ELSIF bloom IS NOT NULL THEN
+    PERFORM unstale.check_row('bloom_void', bloom, NULL, NULL, NULL, NULL, true);
+  END IF;
+  -- Looks twice: a repeated call takes no lock, and of two calls at once only the first installs.
+  FOREACH locked IN ARRAY ARRAY[false, true] LOOP
+    wanted := unstale.compile_tracker(tbl, template, kind, when_changed, bloom, bloom_item);
+    SELECT t.problem, t.advice, p.prosrc INTO present
+    FROM unstale.tracked t JOIN pg_proc p ON p.oid = to_regproc('unstale.' || t.tracker)
+    WHERE t.table_name = tbl AND t.template = track.template AND t.kind = track.kind;
+    IF present.prosrc = wanted.source AND num_nonnulls(present.problem, present.advice) = 0 THEN
+      RETURN;
+    ELSIF NOT locked THEN
+      PERFORM unstale.lock_for_tracking(tbl, dropping => FOUND);
+    END IF;
+  END LOOP;
+  PERFORM unstale.untrack(tbl, template, kind);
+  PERFORM unstale.install_tracker(tbl, wanted.source);
+  IF present.problem IS NOT NULL THEN
+    EXECUTE wanted.catch_up;
+  END IF;
+END $$;
+
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA unstale FROM PUBLIC;
 REVOKE ALL ON ALL TABLES IN SCHEMA unstale FROM PUBLIC;
