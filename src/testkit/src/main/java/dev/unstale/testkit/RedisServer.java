@@ -13,6 +13,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisAccessControlException;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.util.IOUtils;
 
 /** A private Redis or Valkey server on a free loopback port. It saves only when told to. */
 public final class RedisServer implements AutoCloseable {
@@ -195,10 +196,9 @@ public final class RedisServer implements AutoCloseable {
   }
 
   private synchronized void dropClient() {
-    if (client != null) {
-      client.close();
-      client = null;
-    }
+    // Closing flushes, which fails on a broken connection.
+    IOUtils.closeQuietly(client);
+    client = null;
   }
 
   private Child launch() {

@@ -6,20 +6,27 @@ import static org.awaitility.Awaitility.await;
 
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.util.IOUtils;
 
 class FaultProxyIT {
   @AutoClose private final RedisServer redis = RedisServer.start();
   @AutoClose private final FaultProxy proxy = FaultProxy.to(redis.port());
-  @AutoClose private final Jedis client = new Jedis(Ports.HOST, proxy.port(), 30_000);
+  private final Jedis client = new Jedis(Ports.HOST, proxy.port(), 30_000);
 
   @BeforeEach
   void connect() {
     client.ping();
+  }
+
+  @AfterEach
+  void disconnect() {
+    IOUtils.closeQuietly(client);
   }
 
   @Test
