@@ -17,9 +17,13 @@ public final class Script {
 
   public Script(String source) {
     this.source = source;
+    this.sha = HexFormat.of().formatHex(sha1().digest(source.getBytes(UTF_8)));
+  }
+
+  /** Returns the one digest that Redis, and a script within it, can compute. */
+  public static MessageDigest sha1() {
     try {
-      byte[] digest = MessageDigest.getInstance("SHA-1").digest(source.getBytes(UTF_8));
-      this.sha = HexFormat.of().formatHex(digest);
+      return MessageDigest.getInstance("SHA-1");
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JVM has SHA-1", e);
     }

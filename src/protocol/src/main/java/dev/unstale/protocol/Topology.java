@@ -59,6 +59,11 @@ public final class Topology {
     return primaries.get(indexOf(key));
   }
 
+  /** Returns a number that changes when slots move, and is the same in every process. */
+  public int slotDigest() {
+    return Arrays.hashCode(indexBySlot);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Topology that

@@ -1,0 +1,32 @@
+package dev.unstale.relay.model;
+
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One page, as Redis applies it: the changes in order, and then the deletes. Transaction ids do not
+ * tell the order of commits, so every put comes before every eviction.
+ */
+public record Batch(List<Change> changes, Set<String> deletes) {
+  public static final Batch EMPTY = new Batch(List.of(), Set.of());
+
+  public boolean isEmpty() {
+    return changes.isEmpty() && deletes.isEmpty();
+  }
+
+  public boolean writes() {
+    return changes.stream().anyMatch(change -> change.kind() == Change.Kind.WRITE);
+  }
+
+  /** Each key once, the deleted ones first. */
+  public Collection<String> keys() {
+    if (changes.isEmpty()) {
+      return deletes;
+    }
+    Set<String> keys = new LinkedHashSet<>(deletes);
+    changes.forEach(change -> keys.add(change.key()));
+    return keys;
+  }
+}

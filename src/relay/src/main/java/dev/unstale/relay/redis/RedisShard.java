@@ -1,0 +1,161 @@
+package dev.unstale.relay.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.unstale.protocol.JsonStrings;
+import dev.unstale.protocol.NodeConnection;
+import dev.unstale.protocol.Primary;
+import dev.unstale.protocol.RedisFailure;
+import dev.unstale.protocol.RedisKeys;
+import dev.unstale.protocol.ReplyError;
+import dev.unstale.protocol.Script;
+import dev.unstale.relay.model.Batch;
+import dev.unstale.relay.model.Change;
+import dev.unstale.relay.model.Marker;
+import dev.unstale.relay.model.Shard;
+import dev.unstale.relay.model.Surprise;
+import dev.unstale.relay.model.TargetTaken;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One primary, reached over one connection and changed by one script. */
+final class RedisShard implements Shard {
+  private static final Script CLAIM = Script.load(RedisShard.class, "claim.lua");
+  private static final String APPLY_BODY = Script.load(RedisShard.class, "apply.lua").source();
+
+  /** Deletes, markers and announcements must go on in a full Redis. */
+  private static final Script APPLY =
+      new Script("#!lua flags=allow-cross-slot-keys,allow-oom\n" + APPLY_BODY);
+
+  /** A full Redis refuses this one outright, which is how the relay learns to write no values. */
+  private static final Script APPLY_IF_ROOM =
+      new Script("#!lua flags=allow-cross-slot-keys\n" + APPLY_BODY);
+
+  private final NodeConnection connection;
+  private final Primary primary;
+  private final RedisKeys keys;
+  private final boolean clustered;
+  private final ChangeEncoder encoder;
+  private @Nullable Call inFlight;
+
+  RedisShard(NodeConnection connection, Primary primary, RedisKeys keys, Duration retention) {
+    this.connection = connection;
+    this.primary = primary;
+    this.keys = keys;
+    this.clustered = primary.homeSlot() >= 0;
+    this.encoder = new ChangeEncoder(clustered, retention);
+  }
+
+  NodeConnection connection() {
+    return connection;
+  }
+
+  Primary primary() {
+    return primary;
+  }
+
+  @Override
+  public int markerSlot() {
+    return primary.homeSlot();
+  }
+
+  @Override
+  public Marker claim(String stamp, Set<String> ownLogIds) {
+    List<String> args = new ArrayList<>(List.of(CLAIM.source(), "1", keys.marker(primary), stamp));
+    args.addAll(ownLogIds);
+    connection.send("EVAL", args.toArray(String[]::new));
+    if (!(checked(connection.read()) instanceof List<?> fields)) {
+      throw new TargetTaken(keys.target());
+    }
+    return MarkerText.parse(text(fields.get(0)), text(fields.get(1)), text(fields.get(2)));
+  }
+
+  @Override
+  public void send(Call call) {
+    inFlight = call;
+    send(call, call.batch().writes(), false);
+  }
+
+  /** The two refusals handled here come before the script starts, so nothing is done twice. */
+  @Override
+  public Reply receive() {
+    Call call = Objects.requireNonNull(inFlight);
+    inFlight = null;
+    boolean writes = call.batch().writes();
+    Object reply = connection.read();
+    if (hasCode(reply, "NOSCRIPT")) {
+      send(call, writes, true);
+      reply = connection.read();
+    }
+    if (writes && hasCode(reply, "OOM")) {
+      send(call, false, true);
+      reply = connection.read();
+    }
+
+    List<?> fields = (List<?>) Objects.requireNonNull(checked(reply));
+    Map<String, String> failed = new HashMap<>();
+    for (int i = 2; i < fields.size(); i += 2) {
+      failed.put(text(fields.get(i)), text(fields.get(i + 1)));
+    }
+    return new Reply((Long) fields.get(0), (Long) fields.get(1), failed);
+  }
+
+  private void send(Call call, boolean writes, boolean withSource) {
+    Script script = writes ? APPLY_IF_ROOM : APPLY;
+    Batch batch = call.batch();
+    Advance advance = call.advance();
+    Collection<String> announced = advance == null ? null : advance.announced();
+
+    List<byte[]> args = new ArrayList<>();
+    add(args, withSource ? script.source() : script.sha(), "1", keys.marker(primary));
+    add(args, call.expectedStamp(), call.stamp());
+    args.add(JsonStrings.encode(announced == null ? batch.deletes() : announced));
+    add(args, Integer.toString(batch.deletes().size()), clustered ? "1" : "0");
+    if (advance == null) {
+      add(args, "", "", "", "", "", "", "");
+    } else {
+      add(args, MarkerText.format(advance.marker()), Long.toString(advance.uptoMillis()));
+      args.add(JsonStrings.encode(advance.prefixes()));
+      add(args, keys.upto(primary), announced == null ? "" : keys.stream());
+      add(args, advance.marker().epoch(), Long.toString(advance.marker().seq()));
+    }
+    for (Change change : batch.changes()) {
+      encoder.encode(change, writes, args);
+    }
+    connection.send(withSource ? "EVAL" : "EVALSHA", args);
+    connection.flush();
+  }
+
+  private @Nullable Object checked(@Nullable Object reply) {
+    if (hasCode(reply, "STAMP")) {
+      throw new Surprise("The marker on " + primary.endpoint() + " is not as this relay left it");
+    }
+    if (hasCode(reply, "MOVED")) {
+      throw new Surprise("The marker's slot has left " + primary.endpoint());
+    }
+    if (reply instanceof ReplyError error) {
+      throw new RedisFailure(primary.endpoint(), "the relay's script", error);
+    }
+    return reply;
+  }
+
+  private static boolean hasCode(@Nullable Object reply, String code) {
+    return reply instanceof ReplyError error && error.code().equals(code);
+  }
+
+  private static void add(List<byte[]> args, String... texts) {
+    for (String text : texts) {
+      args.add(text.getBytes(UTF_8));
+    }
+  }
+
+  static String text(@Nullable Object bulk) {
+    return new String((byte[]) Objects.requireNonNull(bulk), UTF_8);
+  }
+}
