@@ -12,6 +12,18 @@ public record RedisKeys(String target, String keyPrefix) {
   /** Starts the key of every fence. */
   public static final String FENCES = OWN + "fence:";
 
+  /** Refuses names under which one kind of key could be taken for another. */
+  public RedisKeys {
+    if (!target.matches("[A-Za-z0-9_.-]{1,64}") || target.matches("tag|fence")) {
+      throw new IllegalArgumentException(
+          "a target's name is 1 to 64 letters, digits, _ . or -, and is not tag or fence");
+    }
+    if (keyPrefix.startsWith(OWN) || (!keyPrefix.isEmpty() && OWN.startsWith(keyPrefix))) {
+      throw new IllegalArgumentException(
+          "a key prefix must not lead into Unstale's own keys, which start with " + OWN);
+    }
+  }
+
   /** The key in Redis for an outbox row's {@code cache_key}. Tags take no prefix. */
   public String data(String cacheKey) {
     return keyPrefix.isEmpty() || cacheKey.startsWith(TAGS) ? cacheKey : keyPrefix + cacheKey;

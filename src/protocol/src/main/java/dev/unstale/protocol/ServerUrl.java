@@ -32,7 +32,7 @@ public record ServerUrl(
     String path,
     Map<String, String> parameters) {
   private static final int MAX_CHARS = 16_384;
-  private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z+:]{0,30})://");
+  private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+:]{0,30})://");
   private static final Pattern QUERY = Pattern.compile("\\?(?:[A-Za-z][\\w.-]*+=|\\z)");
   private static final Pattern HOST =
       Pattern.compile("(?:\\[([\\p{XDigit}.]*+:[\\w:.%-]++)]|([\\w.-]++))(?::(\\d{1,5}))?");
