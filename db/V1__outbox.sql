@@ -1,5 +1,10 @@
 -- What applications write to: the outbox, and the functions that append to it.
 
+-- Immutable, so that the planner removes the costly checks from a UTF-8 database's plans.
+CREATE FUNCTION unstale.database_is_utf8() RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+  SELECT pg_catalog.getdatabaseencoding() = 'UTF8'
+$$;
+
 -- Whether text can be sent to the relay, which speaks UTF-8.
 CREATE FUNCTION unstale.is_unicode(content text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -10,7 +15,7 @@ END $$;
 
 -- Whether text may be a key or a Bloom item. The planner inlines this.
 CREATE FUNCTION unstale.fits(content text) RETURNS boolean LANGUAGE sql STABLE AS $$
-  SELECT octet_length(content) <= 65536 AND (getdatabaseencoding() = 'UTF8' OR unstale.is_unicode(content))
+  SELECT octet_length(content) <= 65536 AND (unstale.database_is_utf8() OR unstale.is_unicode(content))
 $$;
 
 -- All rules are in one function, because that is cheaper than many constraints, and because
@@ -22,7 +27,7 @@ DECLARE
   broken_rule text;
 BEGIN
   -- An expression is prepared anew in each transaction, so the usual row gets a short one.
-  IF op = 'evict' AND num_nonnulls(value, version, ttl) = 0 AND again IS NOT NULL
+  IF op = 'evict' AND value IS NULL AND version IS NULL AND ttl IS NULL AND again IS NOT NULL
     AND cache_key <> '' AND NOT starts_with(cache_key, 'unstale:') AND unstale.fits(cache_key)
   THEN
     RETURN true;
@@ -31,7 +36,7 @@ BEGIN
   broken_rule := CASE
     WHEN cache_key IS NULL OR cache_key = '' THEN 'cache_key must not be null or empty'
     WHEN octet_length(cache_key) > 65536 THEN 'cache_key must not exceed 64 KB'
-    WHEN getdatabaseencoding() <> 'UTF8'
+    WHEN NOT unstale.database_is_utf8()
       AND NOT (unstale.is_unicode(cache_key) AND unstale.is_unicode(coalesce(value, '')))
       THEN 'cache_key and value must be convertible to UTF-8; put other data in bytes'
     WHEN op IS NULL OR op NOT IN ('evict', 'put', 'evict_prefix', 'evict_template', 'bloom_add', 'bloom_void')
@@ -135,7 +140,7 @@ BEGIN
     GRANT USAGE ON SCHEMA unstale TO %1$I;
     GRANT INSERT (op, cache_key, value, bytes, version, ttl, again) ON unstale.outbox TO %1$I;
     GRANT EXECUTE ON FUNCTION
-      unstale.check_row, unstale.fits, unstale.is_unicode,
+      unstale.check_row, unstale.fits, unstale.is_unicode, unstale.database_is_utf8,
       unstale.evict, unstale.evict_all, unstale.evict_prefix, unstale.evict_tag,
       unstale.put(text, text, bigint, interval), unstale.put(text, jsonb, bigint, interval),
       unstale.bloom_add
