@@ -174,6 +174,23 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
         </plugin>
+        <!-- A module that a script runs names this plugin to get target/classpath. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/classpath</outputFile>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
@@ -301,6 +318,12 @@
       <id>bench</id>
       <modules>
         <module>src/bench</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>demo</id>
+      <modules>
+        <module>src/demo</module>
       </modules>
     </profile>
   </profiles>
