@@ -1,5 +1,6 @@
 package dev.unstale.bench;
 
+import dev.unstale.bench.relay.RelaySuite;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -11,13 +12,14 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     subcommands = {
-      CommandLine.HelpCommand.class,
+      RelaySuite.class,
     })
 public final class Bench {
   private Bench() {}
 
   /** Exits explicitly, since some peers leave threads running. */
   public static void main(String[] args) {
-    System.exit(new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+    System.exit(
+        new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
   }
 }

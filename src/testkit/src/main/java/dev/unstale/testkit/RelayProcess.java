@@ -51,6 +51,15 @@ public final class RelayProcess implements AutoCloseable {
     return CommandResult.of(java(QUICK_START, env, List.of(arguments)));
   }
 
+  /** The packaged relay. */
+  public static Path jar() {
+    Path jar = Path.of(System.getProperty("relay.jar", "src/relay/target/unstale.jar"));
+    if (!Files.isRegularFile(jar)) {
+      throw new IllegalStateException(jar + " is missing. Run: mvn -DskipTests package");
+    }
+    return jar;
+  }
+
   /** Waits until /readyz answers 200; fails with the log if the relay exits first. */
   public RelayProcess awaitReady() {
     child.await("/readyz", () -> get("/readyz").status() == HttpURLConnection.HTTP_OK);
@@ -126,16 +135,12 @@ public final class RelayProcess implements AutoCloseable {
 
   private static ProcessBuilder java(
       List<String> jvmOptions, Map<String, String> env, List<String> arguments) {
-    Path jar = Path.of(System.getProperty("relay.jar", "src/relay/target/unstale.jar"));
-    if (!Files.isRegularFile(jar)) {
-      throw new IllegalStateException(jar + " is missing. Run: mvn -DskipTests package");
-    }
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     // A killed JVM would leave its performance counters in the temporary folder.
     command.add("-XX:-UsePerfData");
     command.addAll(jvmOptions);
-    command.addAll(List.of("-jar", jar.toAbsolutePath().toString()));
+    command.addAll(List.of("-jar", jar().toAbsolutePath().toString()));
     command.addAll(arguments);
     var builder = new ProcessBuilder(command);
     builder.environment().keySet().removeIf(name -> name.startsWith("UNSTALE_"));

@@ -11,7 +11,8 @@ public final class Results<C> {
 
   void add(C contender, Map<String, Double> figures) {
     Map<String, List<Double>> byName = runs.computeIfAbsent(contender, c -> new HashMap<>());
-    figures.forEach((name, value) -> byName.computeIfAbsent(name, n -> new ArrayList<>()).add(value));
+    figures.forEach(
+        (name, value) -> byName.computeIfAbsent(name, n -> new ArrayList<>()).add(value));
   }
 
   /** Whether the contender reported this figure. */

@@ -41,6 +41,7 @@ public final class Samples {
     String median = Report.number(median());
     return sorted.length == 1
         ? median
-        : "%s (%s–%s)".formatted(median, Report.number(percentile(0)), Report.number(percentile(100)));
+        : "%s (%s–%s)"
+            .formatted(median, Report.number(percentile(0)), Report.number(percentile(100)));
   }
 }

@@ -31,6 +31,11 @@ public abstract class Suite implements Callable<Integer> {
   /** The measures by name, in the order of the report. */
   protected abstract Map<String, Measure> measures();
 
+  /** Whether this run includes the measure. */
+  protected final boolean isChosen(String measure) {
+    return names.isEmpty() || names.contains(measure);
+  }
+
   @Override
   public final Integer call() throws Exception {
     Map<String, Measure> measures = measures();

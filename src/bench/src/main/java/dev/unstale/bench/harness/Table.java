@@ -16,7 +16,8 @@ public final class Table {
   }
 
   /** A row for each contender and a column for each figure; what was not measured is blank. */
-  public static <C> Table of(String corner, List<C> contenders, Results<C> results, String... figures) {
+  public static <C> Table of(
+      String corner, List<C> contenders, Results<C> results, String... figures) {
     List<String> headings = new ArrayList<>(List.of(corner));
     headings.addAll(List.of(figures));
     Table table = new Table(headings.toArray(String[]::new));

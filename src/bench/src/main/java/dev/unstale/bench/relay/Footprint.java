@@ -1,0 +1,85 @@
+package dev.unstale.bench.relay;
+
+import dev.unstale.bench.harness.Plan;
+import dev.unstale.bench.harness.Report;
+import dev.unstale.bench.harness.Results;
+import dev.unstale.bench.harness.Table;
+import dev.unstale.bench.harness.Targets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** What a relay costs to start, to keep and to hold in memory. */
+final class Footprint {
+  static final String SMALL_HEAP = "-Xmx64m";
+  static final int MAX_RESIDENT_MEGABYTES = 150;
+
+  private static final List<Reader> UNSTALE = List.of(Reader.UNSTALE);
+  private static final Duration UNTIL_IDLE = Duration.ofSeconds(8);
+  private static final Duration IDLE_TIME = Duration.ofSeconds(5);
+  private static final int LARGE_VALUES = 500;
+  private static final int LARGE_VALUE_BYTES = 1 << 20;
+
+  private Footprint() {}
+
+  /** From the launch of the JVM, on a migrated database where one row waits. */
+  static void start(Plan plan, RelayOptions options) throws Exception {
+    String figure = "Start to first delete, s";
+    try (Rig rig = Rig.ofUnstale(options)) {
+      Results<Reader> results =
+          plan.interleave(
+              UNSTALE,
+              reader -> {
+                rig.relay().terminate();
+                String key = rig.evictOne();
+                long start = System.nanoTime();
+                rig.startRelay();
+                rig.awaitGone(key);
+                return Map.of(figure, (System.nanoTime() - start) / 1e9);
+              });
+      print("Start", results, figure);
+      new Targets().atMost(figure, results.of(Reader.UNSTALE, figure).median(), 2).print();
+    }
+  }
+
+  static void idle(Plan plan, RelayOptions options) throws Exception {
+    String inRelay = "Relay, % of a core";
+    String inPostgres = "PostgreSQL, % of a core";
+    try (Rig rig = Rig.ofUnstale(options)) {
+      Thread.sleep(plan.scaled(UNTIL_IDLE).toMillis());
+      Results<Reader> results =
+          plan.interleave(
+              UNSTALE,
+              reader -> {
+                Usage postgres = Usage.ofPostgres(rig);
+                Usage relay = new Usage(rig.readerPid());
+                Thread.sleep(plan.scaled(IDLE_TIME).toMillis());
+                return Map.of(inRelay, relay.percentOfCore(), inPostgres, postgres.percentOfCore());
+              });
+      print("Idle", results, inRelay, inPostgres);
+      new Targets().atMost(inRelay, results.of(Reader.UNSTALE, inRelay).median(), 1).print();
+    }
+  }
+
+  static void largeValues(Plan plan, RelayOptions options) throws Exception {
+    int rows = plan.scaled(LARGE_VALUES);
+    try (Rig rig = Rig.ofUnstale(options.withJvm(SMALL_HEAP))) {
+      double rate = Puts.rowsPerSecond(rig, rows, LARGE_VALUE_BYTES);
+      rig.settle();
+      Report.heading("Memory through %,d puts of 1 MB".formatted(rows));
+      Report.paragraph("They are written at %s a second.".formatted(Report.number(rate)));
+      printMemory(Usage.peakResidentMegabytes(rig.readerPid()));
+    }
+  }
+
+  static void printMemory(double megabytes) {
+    new Targets()
+        .atMost("Peak resident MB with `" + SMALL_HEAP + "`", megabytes, MAX_RESIDENT_MEGABYTES)
+        .print();
+  }
+
+  private static void print(String heading, Results<Reader> results, String... figures) {
+    Report.heading(heading);
+    Table.of("Reader", UNSTALE, results, figures).print();
+  }
+}
