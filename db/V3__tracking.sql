@@ -19,7 +19,7 @@ WHERE n.nspname = 'unstale' AND p.proname ~ '^track_[0-9a-f]{12}$'
 OFFSET 0;
 
 CREATE VIEW unstale.tracked AS
-WITH RECURSIVE tracker AS (
+WITH tracker AS (
   SELECT t.*, (
       SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       WHERE n.nspname = (definition ->> 'schema')::name AND c.relname = (definition ->> 'table')::name
@@ -27,12 +27,14 @@ WITH RECURSIVE tracker AS (
     ) AS namesake
   FROM unstale.tracker t
 ), member AS (
-  -- In tgtype, 1 is per row, and 4, 8, 16 and 32 are INSERT, DELETE, UPDATE and TRUNCATE.
-  SELECT id, root AS rel FROM tracker WHERE root IS NOT NULL
-  UNION
-  SELECT id, inhrelid FROM member JOIN pg_inherits ON inhparent = rel
+  -- Through an array, since the planner's guess at a recursion's size would switch on JIT compilation.
+  SELECT id, unnest(ARRAY(
+    WITH RECURSIVE family (rel) AS (SELECT root UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = rel)
+    TABLE family)) AS rel
+  FROM tracker WHERE root IS NOT NULL
 ), coverage AS (
-  SELECT m.id, m.rel::regclass AS rel, c.relkind, g.*,
+  -- In tgtype, 1 is per row, and 4, 8, 16 and 32 are INSERT, DELETE, UPDATE and TRUNCATE.
+  SELECT m.id, m.rel::regclass AS rel, c.relkind, c.relowner, g.*,
     -- A statement may be aimed at any ancestor, and only that table's statement triggers fire.
     NOT EXISTS (
       WITH RECURSIVE line (rel) AS (
@@ -81,6 +83,9 @@ WITH RECURSIVE tracker AS (
   UNION ALL
   SELECT id, 8, false, format('the triggers of %s were reset, so they may repeat keys and miss replication', rel)
   FROM coverage WHERE relkind = 'r' AND row_mode NOT IN ('R', 'A')
+  UNION ALL
+  SELECT id, 9, false, format('%s has a new owner, who cannot add partitions', rel)
+  FROM coverage WHERE relkind = 'p' AND NOT has_function_privilege(relowner, id, 'EXECUTE')
 )
 SELECT coalesce(t.root, t.namesake)::regclass AS table_name,
   d.template, d.kind, d.when_changed, d.bloom, d.bloom_item,
@@ -131,12 +136,14 @@ BEGIN
     SELECT rel::regclass, relkind, relispartition, relowner::regrole
     FROM unnest(family) WITH ORDINALITY f (rel, place) JOIN pg_class ON oid = rel ORDER BY place
   LOOP
-    -- The owner needs the grant to add partitions, which copy the row trigger.
+    -- A new partition copies the row trigger, with the rights of whoever adds it.
+    IF member.relkind = 'p' THEN
+      EXECUTE format('GRANT EXECUTE ON FUNCTION unstale.%s TO %s', tracker, member.relowner);
+    END IF;
     EXECUTE format($triggers$
-      GRANT EXECUTE ON FUNCTION unstale.%1$s TO %3$s;
-      CREATE TRIGGER unstale_%1$s_truncate AFTER TRUNCATE ON %2$s EXECUTE FUNCTION unstale.%1$s(%4$s);
+      CREATE TRIGGER unstale_%1$s_truncate AFTER TRUNCATE ON %2$s EXECUTE FUNCTION unstale.%1$s(%3$s);
       ALTER TABLE ONLY %2$s ENABLE ALWAYS TRIGGER unstale_%1$s_truncate
-    $triggers$, tracker, member.rel, member.relowner, CASE WHEN member.rel = tbl THEN 'root' END);
+    $triggers$, tracker, member.rel, CASE WHEN member.rel = tbl THEN 'root' END);
     IF by_statement THEN
       EXECUTE format($triggers$
         CREATE TRIGGER unstale_%1$s_insert AFTER INSERT ON %2$s

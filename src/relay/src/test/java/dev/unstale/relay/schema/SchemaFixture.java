@@ -1,0 +1,84 @@
+package dev.unstale.relay.schema;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.unstale.testkit.CommandResult;
+import dev.unstale.testkit.PostgresServer;
+import dev.unstale.testkit.Programs;
+import dev.unstale.testkit.TestDatabase;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.assertj.core.api.ListAssert;
+
+/** A fresh database with the schema, whose owner is no superuser, and no relay. */
+abstract class SchemaFixture {
+  TestDatabase db = install(PostgresServer.shared().createDatabase());
+
+  static TestDatabase install(TestDatabase database) {
+    var script = new StringBuilder("CREATE SCHEMA unstale;");
+    try (Stream<Path> files = Files.list(Path.of("../../db"))) {
+      for (Path file : files.sorted().toList()) {
+        script.append(Files.readString(file));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    database.execute(script.toString());
+    return database;
+  }
+
+  /** Runs one of PostgreSQL's programs, which must succeed. */
+  static void run(String program, String... arguments) {
+    var command = new ProcessBuilder(Programs.postgres(program));
+    command.command().addAll(List.of(arguments));
+    CommandResult.of(command).orThrow();
+  }
+
+  /** Moves the test to a database in another encoding. */
+  void useEncoding(String encoding) {
+    String name = db.name() + "_other";
+    db.asSuperuser()
+        .execute(
+            "CREATE DATABASE %s OWNER %s TEMPLATE template0 ENCODING '%s'"
+                .formatted(name, db.user(), encoding));
+    db = install(new TestDatabase(db.port(), name, db.user(), db.password()));
+  }
+
+  /** The rows that a script appends: the key of a plain eviction, else op, key and value. */
+  ListAssert<String> appendedBy(String script) {
+    return appendedBy(db, script);
+  }
+
+  ListAssert<String> appendedBy(TestDatabase role, String script) {
+    db.execute("DELETE FROM unstale.outbox");
+    role.execute(script);
+    List<String> rows =
+        db.queryStrings(
+            "SELECT concat_ws(' ', nullif(op, 'evict'), cache_key, value) FROM unstale.outbox");
+    return assertThat(rows).as(script);
+  }
+
+  AbstractThrowableAssert<?, ?> refusalOf(TestDatabase role, String script) {
+    return assertThatThrownBy(() -> role.execute(script), "%s", script);
+  }
+
+  /** A column of the only row of {@code unstale.tracked}. */
+  String tracked(String column) {
+    return db.queryString("SELECT " + column + " FROM unstale.tracked");
+  }
+
+  void assertHealthy() {
+    assertThat(db.queryStrings("SELECT concat(problem, advice) FROM unstale.tracked"))
+        .containsOnly("");
+  }
+
+  boolean serverIsAtLeast(int major) {
+    return db.queryLong("SHOW server_version_num") / 10_000 >= major;
+  }
+}
