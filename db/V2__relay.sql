@@ -272,7 +272,7 @@ BEGIN
     TO %1$I;
     GRANT EXECUTE ON FUNCTION
       unstale.fingerprint, unstale.open_log, unstale.scan, unstale.read_keys, unstale.read_rows,
-      unstale.prune
+      unstale.prune, unstale.sample_percent, unstale.ranges_since, unstale.figures
     TO %1$I
   $grants$, role_name);
 END $$;
