@@ -1,0 +1,33 @@
+-- The layout of a Bloom filter, for the scripts that follow this text. docs/bloom.md describes it.
+
+local BLOOM_HEADER_BYTES = 128
+
+-- A filter's size in bits, its number of hashes and its token; nil if the key is no filter.
+local function bloom_header(key)
+  local header = redis.call('GETRANGE', key, 0, BLOOM_HEADER_BYTES - 1)
+  local bits, hashes, token = string.match(header, '^bloom1 (%d+) (%d+) (%x+) ')
+  return tonumber(bits), tonumber(hashes), token
+end
+
+-- As text, since some servers pass a round number on as 1e+08.
+local function bloom_offset(start, step, index, bits)
+  return string.format('%d', BLOOM_HEADER_BYTES * 8 + (start + index * step) % bits)
+end
+
+-- Sets the bits of the items whose hashes are numbers[first] to numbers[last], two for each.
+local function bloom_set(key, bits, hashes, numbers, first, last)
+  local args, count = {}, 0
+  for at = first, last, 2 do
+    local start, step = tonumber(numbers[at]), tonumber(numbers[at + 1])
+    for index = 0, hashes - 1 do
+      args[count + 1], args[count + 2], args[count + 4] = 'SET', 'u1', '1'
+      args[count + 3] = bloom_offset(start, step, index, bits)
+      count = count + 4
+    end
+    -- unpack takes fewer than 8,000 values.
+    if count >= 4000 or at + 1 == last then
+      redis.call('BITFIELD', key, unpack(args, 1, count))
+      count = 0
+    end
+  end
+end
