@@ -31,6 +31,9 @@ public final class DebeziumPeer
       settings.setProperty("poll.interval.ms", "1");
       settings.setProperty("max.batch.size", "8192");
       settings.setProperty("max.queue.size", "32768");
+      settings.setProperty("record.processing.threads", "1");
+      settings.setProperty("extended.headers.enabled", "false");
+      settings.setProperty("statistics.metrics.enabled", "false");
     }
     try (Sink sink = new Sink(args[1]);
         var engine =
