@@ -164,25 +164,31 @@ $$;
 -- The readers are functions so that they keep their plans behind PgBouncer, and so that these
 -- settings hold the plan to the index however stale the statistics are.
 
--- A page as one string of keys. It is whole only if every row is a plain eviction of a short key.
+-- A page as one string of keys, a line each. It is whole only if every row is a plain eviction of a
+-- short key, and no key has a line break: the caller checks the counts.
 CREATE FUNCTION unstale.read_keys(
   from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean,
-  OUT scanned bigint, OUT skipped bigint, OUT keys text, OUT last_txid xid8, OUT last_id bigint,
-  OUT age_micros bigint
+  OUT scanned bigint, OUT skipped bigint, OUT plain bigint, OUT keys text,
+  OUT last_txid xid8, OUT last_id bigint, OUT age_micros bigint
 ) LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
 SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   SELECT count(*),
     count(*) FILTER (WHERE repeating AND NOT again),
-    string_agg(cache_key, E'\n') FILTER (
-      WHERE op = 'evict' AND version IS NULL AND target IS NULL AND octet_length(cache_key) <= 512
-        AND (again OR NOT repeating)),
+    count(plain_key),
+    string_agg(plain_key, E'\n'),
     (array_agg(txid))[max_rows],
     (array_agg(id))[max_rows],
     extract(epoch FROM clock_timestamp() - min(created_at)) * 1000000
-  INTO scanned, skipped, keys, last_txid, last_id, age_micros
-  FROM unstale.scan(from_txids, after_ids, before_txids, max_rows);
+  INTO scanned, skipped, plain, keys, last_txid, last_id, age_micros
+  FROM (
+    SELECT txid, id, again, created_at,
+      CASE WHEN op = 'evict' AND version IS NULL AND target IS NULL AND octet_length(cache_key) <= 512
+        AND (again OR NOT repeating) THEN cache_key END AS plain_key
+    FROM unstale.scan(from_txids, after_ids, before_txids, max_rows)
+    OFFSET 0
+  ) page;
 END $$;
 
 -- A page of whole rows, which ends with the row that reaches max_bytes. A row that this reader

@@ -36,8 +36,12 @@ final class Invocation {
 
   /** Returns a new deployment, which the caller closes. */
   RedisDeployment openRedis() {
+    return openRedis(REDIS_TIMEOUT, REDIS_TIMEOUT);
+  }
+
+  RedisDeployment openRedis(Duration connectTimeout, Duration readTimeout) {
     Settings settings = settings();
     return new RedisDeployment(
-        settings.redis(), settings.redisCaFile(), REDIS_TIMEOUT, REDIS_TIMEOUT);
+        settings.redis(), settings.redisCaFile(), connectTimeout, readTimeout);
   }
 }

@@ -32,6 +32,7 @@ import picocli.CommandLine.TypeConversionException;
       "  unstale run --database-url postgres://app@localhost/shop --redis-url redis://localhost"
     },
     subcommands = {
+      RunCommand.class,
       MigrateCommand.class,
       CompletionCommand.class,
     })

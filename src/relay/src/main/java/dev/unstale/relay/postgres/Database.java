@@ -133,7 +133,7 @@ public final class Database implements Sql, AutoCloseable {
   }
 
   /** Drops a connection that is broken or in a failed transaction, which the server rolls back. */
-  private RuntimeException discard(Connection connection, RuntimeException cause) {
+  RuntimeException discard(Connection connection, RuntimeException cause) {
     evict(connection);
     if (cause instanceof DatabaseFailure failure && failure.isOutage()) {
       // The others lead to the same dead or demoted server.

@@ -48,6 +48,11 @@ public final class DatabaseFailure extends RuntimeException {
         || PASSING_CLASSES.stream().anyMatch(sqlState::startsWith);
   }
 
+  /** Tells whether the server or its schema has a version that this program cannot work with. */
+  public boolean isWrongVersion() {
+    return getCause() == null;
+  }
+
   boolean isMissingSchema() {
     return NO_SCHEMA.contains(sqlState);
   }
@@ -73,8 +78,13 @@ public final class DatabaseFailure extends RuntimeException {
     return switch (state) {
       case "3D000" -> server + ": " + said + ". Create it, or correct the database URL";
       case "42501" ->
-          server + ": " + said + ". As the database's owner, run unstale migrate and then: "
-              + "SELECT unstale.grant_relay('" + role.replace("'", "''") + "')";
+          server
+              + ": "
+              + said
+              + ". As the database's owner, run unstale migrate and then: "
+              + "SELECT unstale.grant_relay('"
+              + role.replace("'", "''")
+              + "')";
       case READ_ONLY -> server + " is read-only (" + said + "). Point the URL at the primary";
       case LOCK_TIMEOUT -> server + ": " + said + ". Another transaction holds it; try again";
       default -> server + ": " + said;

@@ -1,6 +1,7 @@
 package dev.unstale.relay.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.unstale.protocol.RedisKeys;
 import dev.unstale.protocol.Script;
 import dev.unstale.relay.model.Change;

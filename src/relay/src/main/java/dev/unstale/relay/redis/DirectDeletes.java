@@ -1,6 +1,7 @@
 package dev.unstale.relay.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.unstale.protocol.Endpoint;
 import dev.unstale.protocol.NodeConnection;
 import dev.unstale.protocol.RedisFailure;

@@ -43,7 +43,8 @@ public final class Permissions {
       String command = RedisShard.text(denied).split(" ", 2)[0].toLowerCase(Locale.ROOT);
       throw new RedisFailure(
           "Redis at %s does not let the relay's user run %s (NOPERM). Grant +%s and ~%s*, then run: unstale doctor"
-              .formatted(primary.endpoint(), command.toUpperCase(Locale.ROOT), command, RedisKeys.OWN));
+              .formatted(
+                  primary.endpoint(), command.toUpperCase(Locale.ROOT), command, RedisKeys.OWN));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.unstale.relay.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.unstale.protocol.Endpoint;
 import dev.unstale.protocol.NodeConnection;
 import dev.unstale.protocol.Primary;
@@ -90,7 +91,10 @@ public final class RedisShards implements Shards {
   public SweepStep sweep(int shard, String cursor, SweepPlan plan) {
     String pattern = GLOB_CHARACTER.matcher(plan.scanPrefix()).replaceAll("\\\\$0") + "*";
     Object reply =
-        shards.get(shard).connection().call("SCAN", cursor, "MATCH", pattern, "COUNT", KEYS_PER_SCAN);
+        shards
+            .get(shard)
+            .connection()
+            .call("SCAN", cursor, "MATCH", pattern, "COUNT", KEYS_PER_SCAN);
     List<?> fields = (List<?>) Objects.requireNonNull(reply);
     List<DirectDeletes.Attempt> attempts = new ArrayList<>();
     for (Object found : (List<?>) fields.get(1)) {

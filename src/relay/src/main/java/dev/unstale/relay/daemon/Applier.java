@@ -1,0 +1,74 @@
+package dev.unstale.relay.daemon;
+
+import dev.unstale.relay.model.Batch;
+import dev.unstale.relay.model.Op;
+import dev.unstale.relay.model.Page;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Takes one page all the way: to Redis, to the stream, and to the jobs that it leaves behind. */
+final class Applier {
+  private final Context context;
+  private final Markers markers;
+  private final Sweeper sweeper;
+  private final Repeats repeats;
+  private final Batcher batcher;
+
+  Applier(Context context, Markers markers, Sweeper sweeper, Repeats repeats) {
+    this.context = context;
+    this.markers = markers;
+    this.sweeper = sweeper;
+    this.repeats = repeats;
+    this.batcher = new Batcher(context.space(), context.retention());
+  }
+
+  /** The mark is asked for late, since it must cover the sweeps that this page opens. */
+  void apply(Page page, Pass pass, Supplier<Markers.Mark> mark, Runnable meanwhile) {
+    long startNanos = context.nanos();
+    Batcher.Work work = batcher.sort(page, pass);
+    if (pass != Pass.CLOSING) {
+      sweeper.request(work.sweeps());
+    }
+    Batch batch = work.batch();
+    if (pass == Pass.AGAIN) {
+      batch = repeats.spare(batch);
+    } else {
+      repeats.observe(batch);
+    }
+
+    Markers.Outcome outcome = markers.apply(batch, mark.get(), meanwhile);
+
+    // The first attempt has left a job already, and a second eviction is not worth one.
+    if (pass != Pass.AGAIN) {
+      context.retries().record(work.refusals());
+      context.retries().record(batcher.refusals(page, outcome));
+    }
+    if (pass == Pass.LIVE) {
+      report(page, outcome, context.nanos() - startNanos);
+    }
+  }
+
+  /** Deletes the plain evictions of a page out of turn, which is always safe. */
+  void deleteEarly(Page page, Markers.Mark mark) {
+    Set<String> deletes = batcher.sort(page, Pass.AGAIN).batch().deletes();
+    if (!deletes.isEmpty()) {
+      Markers.Outcome outcome = markers.apply(new Batch(List.of(), deletes), mark, () -> {});
+      context.events().keysFound(outcome.found());
+    }
+  }
+
+  private void report(Page page, Markers.Outcome outcome, long elapsedNanos) {
+    int[] counts = new int[Op.values().length];
+    counts[Op.EVICT.ordinal()] = page.keys().size();
+    page.rows().forEach(row -> counts[row.op().ordinal()]++);
+    for (Op op : Op.values()) {
+      if (counts[op.ordinal()] > 0) {
+        context.events().applied(op, counts[op.ordinal()]);
+      }
+    }
+    context.events().keysFound(outcome.found());
+    context.events().batchConfirmed(Duration.ofNanos(page.ageMicros() * 1000 + elapsedNanos));
+  }
+}

@@ -1,0 +1,57 @@
+package dev.unstale.relay.daemon;
+
+import dev.unstale.relay.model.Retries;
+import dev.unstale.relay.model.Shards;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does a term's chores on other threads, so that they never delay a row. The first that fails ends
+ * the term.
+ */
+final class Keeper implements AutoCloseable {
+  private static final long CHECKPOINT_MILLIS = 250;
+  private static final long REQUEUE_MILLIS = 250;
+  private static final long TOPOLOGY_MILLIS = 500;
+
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(3, Relay.daemonThreads("keeper"));
+  private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+
+  void start(Term term, Retries retries, Shards shards) {
+    every(CHECKPOINT_MILLIS, term::checkpoint);
+    every(REQUEUE_MILLIS, retries::requeueDue);
+    every(TOPOLOGY_MILLIS, shards::checkTopology);
+  }
+
+  /** Throws what a chore threw. */
+  void check() {
+    RuntimeException thrown = failure.get();
+    if (thrown != null) {
+      throw thrown;
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdown();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Failures are kept in a field.
+  private void every(long millis, Runnable chore) {
+    threads.scheduleWithFixedDelay(
+        () -> {
+          try {
+            chore.run();
+          } catch (RuntimeException e) {
+            failure.compareAndSet(null, e);
+          }
+        },
+        millis,
+        millis,
+        TimeUnit.MILLISECONDS);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.unstale.relay.daemon;
+
+import dev.unstale.relay.model.Op;
+import dev.unstale.relay.model.Outbox;
+import dev.unstale.relay.model.Page;
+import dev.unstale.relay.model.Position;
+import dev.unstale.relay.model.Row;
+import dev.unstale.relay.model.Window;
+import java.util.List;
+
+/** The window of new rows that a term is working through. */
+final class LiveWindow {
+  private final Outbox outbox;
+  private final List<Long> clocks;
+  private final long takenNanos;
+  private Reading reading;
+  private Pass pass = Pass.LIVE;
+  private boolean anyRows;
+  private boolean anyPuts;
+  private boolean complete;
+
+  /** Redis's clocks must have been read before the snapshot that this takes. */
+  LiveWindow(Outbox outbox, Position from, List<Long> clocks, long nowNanos) {
+    this.outbox = outbox;
+    this.clocks = clocks;
+    this.takenNanos = nowNanos;
+    this.reading = new Reading(outbox, new Window(from, outbox.snapshot()), false);
+  }
+
+  /**
+   * Across pages an eviction can come before a put that it followed, or Redis can evict the fence
+   * between two puts. Reading such a window once more, writing nothing, settles both.
+   */
+  Page next() {
+    if (reading.isFinished()) {
+      reading = new Reading(outbox, reading.window(), false);
+      pass = Pass.CLOSING;
+    }
+    Page page = reading.next();
+    anyRows |= !page.isEmpty();
+    for (Row row : page.rows()) {
+      anyPuts |= row.op() == Op.PUT;
+    }
+    complete = page.isLast() && (pass == Pass.CLOSING || !anyPuts || !reading.spansPages());
+    return page;
+  }
+
+  void readAhead() {
+    reading.readAhead();
+  }
+
+  /** The pass that the last page belongs to. */
+  Pass pass() {
+    return pass;
+  }
+
+  /** Whether the last page ends the window. */
+  boolean isComplete() {
+    return complete;
+  }
+
+  boolean hasRows() {
+    return anyRows;
+  }
+
+  Position end() {
+    return reading.window().to();
+  }
+
+  List<Long> clocks() {
+    return clocks;
+  }
+
+  long takenNanos() {
+    return takenNanos;
+  }
+}

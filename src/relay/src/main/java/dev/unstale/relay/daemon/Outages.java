@@ -1,0 +1,58 @@
+package dev.unstale.relay.daemon;
+
+import dev.unstale.relay.model.Dependency;
+import dev.unstale.relay.model.RelayEvents;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reports an outage when it starts and when it ends, not at each failed attempt. */
+final class Outages {
+  private static final Logger LOG = LoggerFactory.getLogger(Outages.class);
+  private static final long SHORTEST_PAUSE_NANOS = 10_000_000;
+  private static final long LONGEST_PAUSE_NANOS = 500_000_000;
+
+  private final RelayEvents events;
+  private final Map<Dependency, Long> sinceNanos = new EnumMap<>(Dependency.class);
+  private int failures;
+
+  Outages(RelayEvents events) {
+    this.events = events;
+  }
+
+  void failed(Dependency dependency, String cause) {
+    events.available(dependency, false);
+    if (sinceNanos.putIfAbsent(dependency, System.nanoTime()) == null) {
+      LOG.warn("Waiting for {}; rows are kept meanwhile. {}", name(dependency), cause);
+    }
+  }
+
+  void working(Dependency dependency) {
+    events.available(dependency, true);
+    Long since = sinceNanos.remove(dependency);
+    if (since != null) {
+      long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since);
+      LOG.info("{} is back after {} s", name(dependency), millis / 1000.0);
+    }
+  }
+
+  void allWorking() {
+    working(Dependency.POSTGRES);
+    working(Dependency.REDIS);
+    failures = 0;
+  }
+
+  /** Grows with each failure in a row, but stays short enough to notice a return at once. */
+  long nextPauseNanos() {
+    long ceiling = Math.min(SHORTEST_PAUSE_NANOS << failures, LONGEST_PAUSE_NANOS);
+    failures += ceiling < LONGEST_PAUSE_NANOS ? 1 : 0;
+    return ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling);
+  }
+
+  private static String name(Dependency dependency) {
+    return dependency == Dependency.POSTGRES ? "PostgreSQL" : "Redis";
+  }
+}

@@ -1,0 +1,214 @@
+package dev.unstale.relay.daemon;
+
+import dev.unstale.relay.model.Batch;
+import dev.unstale.relay.model.Checkpoint;
+import dev.unstale.relay.model.Lease;
+import dev.unstale.relay.model.Ledger;
+import dev.unstale.relay.model.Outbox;
+import dev.unstale.relay.model.Page;
+import dev.unstale.relay.model.Position;
+import dev.unstale.relay.model.Shards;
+import dev.unstale.relay.model.Surprise;
+import dev.unstale.relay.model.Sweep;
+import dev.unstale.relay.model.Window;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One leader's unbroken run. Any exception ends it, and nothing is tried twice within it: the next
+ * term finds out from the markers what has to be done again.
+ */
+final class Term {
+  private static final Logger LOG = LoggerFactory.getLogger(Term.class);
+  private static final long HEARTBEAT_NANOS = 250_000_000;
+  private static final long OVERTAKE_EVERY_NANOS = 50_000_000;
+  private static final String HISTORY_GONE =
+      "Redis went back to before the oldest retained row. Unstale's own entries are being voided;"
+          + " keys that other code cached may be stale. Evict them, then run: unstale ack";
+
+  /** What a step came to. */
+  enum Step {
+    IDLE,
+    APPLIED,
+    UNFINISHED
+  }
+
+  private record Saved(Checkpoint checkpoint, @Nullable Long takenNanos, boolean repairing) {}
+
+  private final Context context;
+  private final Lease lease;
+  private final Outbox outbox;
+  private final Markers markers;
+  private final Sweeper sweeper;
+  private final Recovery recovery;
+  private final Repeats repeats;
+  private final Applier applier;
+
+  private Position applied;
+  private @Nullable Long appliedNanos;
+  private List<Long> upto = List.of();
+  private @Nullable LiveWindow live;
+  private @Nullable Reading repair;
+  private @Nullable Reading again;
+  private Position overtaken;
+  private long overtakenNanos;
+  private long markedNanos;
+  private volatile Saved saved;
+
+  /** Claims the markers, and lowers them to where this term takes up the work. */
+  Term(Context context, Lease lease, Outbox outbox, Shards shards, String token) {
+    this.context = context;
+    this.lease = lease;
+    this.outbox = outbox;
+    this.markers = new Markers(shards, context.space().keys().stream(), lease.logId(), token);
+    this.sweeper = new Sweeper(context, lease, shards);
+    this.recovery = Recovery.plan(lease, markers.claim(lease));
+    Checkpoint proven = recovery.proven() == null ? lease.checkpoint() : recovery.proven();
+    this.repeats = new Repeats(context.againDelay(), proven.repeated());
+    this.applier = new Applier(context, markers, sweeper, repeats);
+    this.applied = lease.checkpoint().applied();
+    this.overtaken = applied;
+    this.saved = new Saved(lease.checkpoint(), null, true);
+
+    recover();
+    repeats.schedule(applied, repeats.repeated().isBefore(applied), context.nanos());
+    heartbeat();
+  }
+
+  /** Does one bounded piece of each kind of work, new rows first. */
+  Step step() {
+    boolean anyRows = applyLive();
+    applyRepair();
+    if (live == null) {
+      applyAgain();
+    } else {
+      overtake();
+    }
+    boolean sweeping = sweeper.step();
+    if (context.nanos() - markedNanos >= HEARTBEAT_NANOS) {
+      heartbeat();
+    }
+    if (live != null || repair != null || again != null || sweeping) {
+      return Step.UNFINISHED;
+    }
+    return anyRows ? Step.APPLIED : Step.IDLE;
+  }
+
+  /** Tells the markers and the stream how far things stand. */
+  void heartbeat() {
+    markers.apply(Batch.EMPTY, mark(), () -> {});
+    marked();
+  }
+
+  /** Renews the lease and saves what the markers already say. Any thread may call it. */
+  synchronized void checkpoint() {
+    Saved last = saved;
+    Duration age =
+        last.takenNanos == null ? null : Duration.ofNanos(context.nanos() - last.takenNanos);
+    Ledger.Progress progress =
+        new Ledger.Progress(last.checkpoint, age, last.repairing, markers.slots());
+    if (!context.ledger().renew(lease, progress)) {
+      throw new Surprise("The lease has been lost");
+    }
+  }
+
+  private void recover() {
+    if (recovery.historyGone()) {
+      LOG.error(HISTORY_GONE);
+      context.ledger().raiseAlarm(HISTORY_GONE);
+      context.sweeps().request(List.of(Sweep.VOID));
+    }
+    if (recovery.needsRepair()) {
+      LOG.info(
+          recovery.proven() == null
+              ? "Redis has no usable marker; repairing all retained rows"
+              : "Redis went back in time; repairing the rows since");
+      context.events().repairStarted();
+      markers.startEpoch();
+      repair = new Reading(outbox, recovery.repair(), false);
+    }
+    context.sweeps().reopenSince(recovery.repair().from());
+    sweeper.beginPass(!recovery.needsRepair());
+  }
+
+  private boolean applyLive() {
+    LiveWindow window = live;
+    if (window == null) {
+      window = new LiveWindow(outbox, applied, markers.clocks(), context.nanos());
+      overtaken = window.end();
+      overtakenNanos = window.takenNanos();
+    }
+    Page page = window.next();
+    live = window.isComplete() ? null : window;
+    // If the page then fails, the term ends before any of this is saved.
+    if (window.isComplete()) {
+      applied = window.end();
+      appliedNanos = window.takenNanos();
+      upto = window.clocks();
+      repeats.schedule(applied, window.hasRows(), context.nanos());
+    }
+    apply(page, window.pass(), window::readAhead);
+    return window.hasRows();
+  }
+
+  private void applyRepair() {
+    Reading reading = repair;
+    if (reading != null) {
+      apply(reading.next(), Pass.REPAIR, reading::readAhead);
+      if (reading.isFinished()) {
+        repair = null;
+        heartbeat();
+        LOG.info("The repair is complete");
+      }
+    }
+  }
+
+  private void applyAgain() {
+    Window due = again == null ? repeats.due(context.nanos()) : null;
+    Reading reading = due == null ? again : new Reading(outbox, due, true);
+    if (reading != null) {
+      apply(reading.next(), Pass.AGAIN, reading::readAhead);
+      again = reading.isFinished() ? null : reading;
+      if (again == null) {
+        repeats.finished(reading.window());
+      }
+    }
+  }
+
+  /** Lets a trickle of newer evictions pass a large window. Their own window applies them again. */
+  private void overtake() {
+    if (context.nanos() - overtakenNanos >= OVERTAKE_EVERY_NANOS) {
+      Window newer = new Window(overtaken, outbox.snapshot());
+      Page page = new Reading(outbox, newer, false).next();
+      if (page.isLast()) {
+        applier.deleteEarly(page, mark());
+      }
+      overtaken = newer.to();
+      overtakenNanos = context.nanos();
+    }
+  }
+
+  private void apply(Page page, Pass pass, Runnable meanwhile) {
+    if (!page.isEmpty()) {
+      applier.apply(page, pass, this::mark, meanwhile);
+      marked();
+    }
+  }
+
+  /**
+   * Until a repair is complete the markers stay where it began, and promise readers nothing new.
+   */
+  private Markers.Mark mark() {
+    return repair == null
+        ? new Markers.Mark(new Checkpoint(applied, repeats.repeated()), upto, sweeper.prefixes())
+        : new Markers.Mark(recovery.proven(), List.of(), sweeper.prefixes());
+  }
+
+  private void marked() {
+    markedNanos = context.nanos();
+    saved = new Saved(new Checkpoint(applied, repeats.repeated()), appliedNanos, repair != null);
+  }
+}

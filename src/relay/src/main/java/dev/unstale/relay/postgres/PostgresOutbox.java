@@ -1,0 +1,185 @@
+package dev.unstale.relay.postgres;
+
+import dev.unstale.relay.model.Cursor;
+import dev.unstale.relay.model.Lease;
+import dev.unstale.relay.model.Op;
+import dev.unstale.relay.model.Outbox;
+import dev.unstale.relay.model.Page;
+import dev.unstale.relay.model.Position;
+import dev.unstale.relay.model.Row;
+import dev.unstale.relay.model.Surprise;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the outbox for one term, on a connection of its own. */
+public final class PostgresOutbox implements Outbox {
+  private static final int MAX_PAGE_KEYS = 4000;
+  private static final int MAX_PAGE_ROWS = 1000;
+  private static final int MAX_PAGE_BYTES = 1 << 20;
+  private static final int TIMEOUT_MILLIS = 2500;
+
+  private static final String SNAPSHOT =
+      "SELECT pg_current_snapshot(), (SELECT id FROM unstale.live_log)";
+
+  // At SERIALIZABLE, even a plain read of the outbox can make a business transaction fail.
+  private static final String READ_KEYS =
+      """
+      SET transaction_isolation = 'read committed';
+      SELECT * FROM unstale.read_keys(?::xid8[], ?::bigint[], ?::xid8[], ?, ?)
+      """;
+
+  private static final String READ_ROWS =
+      """
+      SET transaction_isolation = 'read committed';
+      SELECT * FROM unstale.read_rows(?::xid8[], ?::bigint[], ?::xid8[], ?, ?, ?, ?)
+      """;
+
+  private final Database database;
+  private final Connection connection;
+  private final String target;
+  private final String logId;
+  private boolean lastPageWasPlain = true;
+
+  public PostgresOutbox(Database database, String target, Lease lease) {
+    this.database = database;
+    this.target = target;
+    this.logId = lease.logId();
+    this.connection = database.connection();
+    try {
+      connection.setNetworkTimeout(Runnable::run, TIMEOUT_MILLIS);
+    } catch (SQLException e) {
+      throw database.discard(connection, database.failure(e));
+    }
+  }
+
+  @Override
+  public Position snapshot() {
+    try (PreparedStatement statement = connection.prepareStatement(SNAPSHOT);
+        ResultSet row = statement.executeQuery()) {
+      if (!row.next() || !logId.equals(row.getString(2))) {
+        throw new Surprise("PostgreSQL has crashed, failed over or been restored");
+      }
+      return Position.parse(row.getString(1));
+    } catch (SQLException e) {
+      throw database.discard(connection, database.failure(e));
+    }
+  }
+
+  /** Most pages hold only plain evictions, which read several times faster as one string. */
+  @Override
+  public Page read(Cursor cursor, boolean repeating) {
+    try {
+      Page plain = lastPageWasPlain ? readKeys(cursor, repeating) : null;
+      return plain != null ? plain : readRows(cursor, repeating);
+    } catch (SQLException e) {
+      throw database.discard(connection, database.failure(e));
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      database.evict(connection);
+    }
+  }
+
+  private @Nullable Page readKeys(Cursor cursor, boolean repeating) throws SQLException {
+    try (PreparedStatement statement = prepare(READ_KEYS, cursor, MAX_PAGE_KEYS, repeating);
+        ResultSet page = execute(statement)) {
+      page.next();
+      int scanned = page.getInt("scanned");
+      String joined = page.getString("keys");
+      List<String> keys = joined == null ? List.of() : Arrays.asList(joined.split("\n", -1));
+      if (page.getInt("plain") != keys.size() || keys.size() + page.getInt("skipped") != scanned) {
+        return null;
+      }
+      Cursor rest =
+          scanned < MAX_PAGE_KEYS
+              ? Cursor.END
+              : cursor.after(Long.parseLong(page.getString("last_txid")), page.getLong("last_id"));
+      return new Page(keys, List.of(), page.getLong("age_micros"), rest);
+    }
+  }
+
+  private Page readRows(Cursor cursor, boolean repeating) throws SQLException {
+    try (PreparedStatement statement = prepare(READ_ROWS, cursor, MAX_PAGE_ROWS, repeating)) {
+      statement.setInt(6, MAX_PAGE_BYTES);
+      statement.setString(7, target);
+      try (ResultSet result = execute(statement)) {
+        List<Row> rows = new ArrayList<>();
+        Cursor rest = Cursor.END;
+        long ageMicros = 0;
+        for (int scanned = 1; result.next(); scanned++) {
+          String op = result.getString("op");
+          if (op != null) {
+            Row row = row(result, Op.of(op));
+            rows.add(row);
+            ageMicros = Math.max(ageMicros, row.ageMicros());
+          }
+          if (scanned == MAX_PAGE_ROWS || result.getBoolean("is_full")) {
+            rest = cursor.after(Long.parseLong(result.getString("txid")), result.getLong("id"));
+          }
+        }
+        lastPageWasPlain =
+            rows.stream().allMatch(row -> row.op() == Op.EVICT && !row.isVersioned());
+        return new Page(List.of(), rows, ageMicros, rest);
+      }
+    }
+  }
+
+  private static Row row(ResultSet result, Op op) throws SQLException {
+    byte[] text = result.getBytes("value");
+    return new Row(
+        result.getLong("id"),
+        op,
+        result.getString("cache_key"),
+        longOr(result, "version", Row.NO_VERSION),
+        text != null ? text : result.getBytes("bytes"),
+        longOr(result, "ttl_millis", Row.NO_TTL),
+        result.getBoolean("again"),
+        result.getLong("age_micros"),
+        result.getInt("attempts"),
+        result.getString("failing_since"));
+  }
+
+  private static long longOr(ResultSet result, String column, long ifNull) throws SQLException {
+    long value = result.getLong(column);
+    return result.wasNull() ? ifNull : value;
+  }
+
+  private PreparedStatement prepare(String sql, Cursor cursor, int maxRows, boolean repeating)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    statement.setObject(1, array(cursor, Cursor.Range::fromTxid), Types.OTHER);
+    statement.setObject(2, array(cursor, Cursor.Range::afterId), Types.OTHER);
+    statement.setObject(3, array(cursor, Cursor.Range::beforeTxid), Types.OTHER);
+    statement.setInt(4, maxRows);
+    statement.setBoolean(5, repeating);
+    return statement;
+  }
+
+  private static ResultSet execute(PreparedStatement statement) throws SQLException {
+    statement.execute();
+    statement.getMoreResults();
+    return statement.getResultSet();
+  }
+
+  private static String array(Cursor cursor, ToLongFunction<Cursor.Range> field) {
+    StringJoiner array = new StringJoiner(",", "{", "}");
+    for (Cursor.Range range : cursor.ranges()) {
+      array.add(Long.toString(field.applyAsLong(range)));
+    }
+    return array.toString();
+  }
+}

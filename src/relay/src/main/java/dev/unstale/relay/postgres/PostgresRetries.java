@@ -1,0 +1,112 @@
+package dev.unstale.relay.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.unstale.relay.model.Backoff;
+import dev.unstale.relay.model.Op;
+import dev.unstale.relay.model.Refusal;
+import dev.unstale.relay.model.Retries;
+import dev.unstale.relay.model.Row;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Refused keys in {@code unstale.retry} and {@code unstale.dead_letter}, one row for each key. */
+public final class PostgresRetries implements Retries {
+  /** A key that is refused again costs the main loop far more than a good one. */
+  private static final int MAX_REQUEUED = 1000;
+
+  private static final String RECORD =
+      """
+      WITH refused AS (
+        SELECT ?::text AS target, op, cache_key, max(version) AS version, item, max(error) AS error,
+          max(attempts) AS attempts, coalesce(min(failing_since), now()) AS failing_since,
+          now() + min(delay_millis) * interval '1 millisecond' AS due_at,
+          unstale.fingerprint(op, cache_key, item) AS fingerprint, bool_or(delay_millis IS NULL) AS dead
+        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::text[], ?::text[], ?::integer[],
+          ?::timestamptz[], ?::bigint[])
+          AS r (op, cache_key, version, item, error, attempts, failing_since, delay_millis)
+        GROUP BY op, cache_key, item
+      ), waiting AS (
+        INSERT INTO unstale.retry AS old
+          (target, op, cache_key, version, item, error, attempts, failing_since, due_at, fingerprint)
+        SELECT target, op, cache_key, version, item, error, attempts, failing_since, due_at, fingerprint
+        FROM refused WHERE NOT dead
+        ON CONFLICT (target, fingerprint) DO UPDATE
+        SET version = greatest(old.version, excluded.version), error = excluded.error,
+          attempts = greatest(old.attempts, excluded.attempts), last_failed_at = now(),
+          failing_since = least(old.failing_since, excluded.failing_since)
+      )
+      INSERT INTO unstale.dead_letter AS old
+        (target, op, cache_key, version, item, error, attempts, failing_since, fingerprint)
+      SELECT target, op, cache_key, version, item, error, attempts, failing_since, fingerprint
+      FROM refused WHERE dead
+      ON CONFLICT (target, fingerprint) DO UPDATE
+      SET version = greatest(old.version, excluded.version), error = excluded.error,
+        attempts = greatest(old.attempts, excluded.attempts), last_failed_at = now(),
+        failing_since = least(old.failing_since, excluded.failing_since)
+      """;
+
+  private static final String REQUEUE_DUE =
+      """
+      WITH due AS (
+        DELETE FROM unstale.retry
+        WHERE id = ANY (ARRAY(
+          SELECT id FROM unstale.retry WHERE target = ? AND due_at <= now()
+          ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED))
+        RETURNING *
+      )
+      INSERT INTO unstale.outbox (op, cache_key, version, value, target, attempts, failing_since, again)
+      SELECT op, cache_key, version, item, target, attempts, failing_since, false FROM due
+      """;
+
+  private final Database database;
+  private final String target;
+  private final Backoff backoff;
+
+  public PostgresRetries(Database database, String target, Backoff backoff) {
+    this.database = database;
+    this.target = target;
+    this.backoff = backoff;
+  }
+
+  @Override
+  public void record(List<Refusal> refusals) {
+    if (refusals.isEmpty()) {
+      return;
+    }
+    List<Row> rows = refusals.stream().map(Refusal::row).toList();
+    database.update(
+        RECORD,
+        target,
+        rows.stream().map(PostgresRetries::retriedOp).toArray(String[]::new),
+        rows.stream().map(Row::cacheKey).toArray(String[]::new),
+        rows.stream().map(row -> row.isVersioned() ? row.version() : null).toArray(Long[]::new),
+        rows.stream().map(PostgresRetries::item).toArray(String[]::new),
+        refusals.stream().map(Refusal::error).toArray(String[]::new),
+        rows.stream().map(row -> row.attempts() + 1).toArray(Integer[]::new),
+        rows.stream().map(Row::failingSince).toArray(String[]::new),
+        refusals.stream().map(this::delayMillis).toArray(Long[]::new));
+  }
+
+  @Override
+  public void requeueDue() {
+    database.update(REQUEUE_DUE, target, MAX_REQUEUED);
+  }
+
+  private @Nullable Long delayMillis(Refusal refusal) {
+    return refusal.worthRetrying()
+        ? backoff.after(refusal.row().attempts() + 1).map(Duration::toMillis).orElse(null)
+        : null;
+  }
+
+  /** By the time a put is retried it may have been overtaken, so it only evicts. */
+  private static String retriedOp(Row row) {
+    return (row.op() == Op.PUT ? Op.EVICT : row.op()).sqlName();
+  }
+
+  private static @Nullable String item(Row row) {
+    byte[] value = row.value();
+    return row.op() == Op.BLOOM_ADD && value != null ? new String(value, UTF_8) : null;
+  }
+}
