@@ -56,7 +56,9 @@ public record RedisKeys(String target, String keyPrefix) {
 
   /** The key that holds the highest version seen for a data key, in that key's slot. */
   public static String fence(String dataKey, boolean clustered) {
-    return clustered ? FENCES + "{" + Slots.tag(Slots.of(dataKey)) + "}:" + dataKey : FENCES + dataKey;
+    return clustered
+        ? FENCES + "{" + Slots.tag(Slots.of(dataKey)) + "}:" + dataKey
+        : FENCES + dataKey;
   }
 
   /** The data key that a fence guards. */
