@@ -1,6 +1,7 @@
 package dev.unstale.bench;
 
 import dev.unstale.bench.relay.RelaySuite;
+import dev.unstale.bench.sql.SqlSuite;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -13,6 +14,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     subcommands = {
       RelaySuite.class,
+      SqlSuite.class,
     })
 public final class Bench {
   private Bench() {}

@@ -104,11 +104,21 @@ class OutboxIT extends SchemaFixture {
   @Test
   void onlyWellFormedTemplatesAreAccepted() {
     String insert = "INSERT INTO unstale.outbox (op, cache_key) VALUES ('evict_template', '%s')";
-    for (String good : List.of("a{}", "{{{}}}", "a:{}:{*}", "unstale:tag:a{}", "a" + "{}".repeat(32))) {
+    for (String good :
+        List.of("a{}", "{{{}}}", "a:{}:{*}", "unstale:tag:a{}", "a" + "{}".repeat(32))) {
       appendedBy(insert.formatted(good)).hasSize(1);
     }
     for (String bad :
-        List.of("{}", "{*}", "{", "a{", "a}", "a{id}", "a{*}b", "unstale:tag:{}", "a" + "{}".repeat(33))) {
+        List.of(
+            "{}",
+            "{*}",
+            "{",
+            "a{",
+            "a}",
+            "a{id}",
+            "a{*}b",
+            "unstale:tag:{}",
+            "a" + "{}".repeat(33))) {
       refusalOf(db, insert.formatted(bad)).hasMessageContaining("a literal prefix");
     }
   }
@@ -180,7 +190,9 @@ class OutboxIT extends SchemaFixture {
 
     db.execute("SELECT unstale.grant_relay(?::name)", name);
 
-    assertThat(db.queryBoolean("SELECT has_table_privilege(?::name, 'unstale.outbox', 'SELECT')", name))
+    assertThat(
+            db.queryBoolean(
+                "SELECT has_table_privilege(?::name, 'unstale.outbox', 'SELECT')", name))
         .isTrue();
   }
 

@@ -174,7 +174,8 @@ class TrackIT extends SchemaFixture {
             Map.entry("'unstale.outbox', 'p:{id}'", "cannot be tracked"))
         .forEach(
             (arguments, cause) ->
-                refusalOf(db, "SELECT unstale.track(" + arguments + ")").hasMessageContaining(cause));
+                refusalOf(db, "SELECT unstale.track(" + arguments + ")")
+                    .hasMessageContaining(cause));
   }
 
   @Test
@@ -185,7 +186,8 @@ class TrackIT extends SchemaFixture {
     String replica = "SET session_replication_role = replica;";
 
     appendedBy(applier, replica + "UPDATE products SET category = 'x'").isEmpty();
-    appendedBy(applier, replica + "UPDATE products SET price = 1 WHERE id = 1").containsExactly("p:1");
+    appendedBy(applier, replica + "UPDATE products SET price = 1 WHERE id = 1")
+        .containsExactly("p:1");
     appendedBy(applier, replica + "UPDATE products SET id = 4 WHERE id = 1")
         .containsExactly("p:1", "p:4", "bloom_add ids 4");
     appendedBy(applier, replica + "INSERT INTO products VALUES (5)")

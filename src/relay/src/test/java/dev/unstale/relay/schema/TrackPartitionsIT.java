@@ -2,9 +2,7 @@ package dev.unstale.relay.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.unstale.testkit.CommandResult;
 import dev.unstale.testkit.PostgresServer;
-import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.TestDatabase;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
@@ -14,7 +12,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Partitions and inheritance, where a statement may be aimed at any table of the family. */
 class TrackPartitionsIT extends SchemaFixture {
   private static final String TRACK = "SELECT unstale.track('orders', 'o:{id}');";
-  private static final String ADD_LATE = "CREATE TABLE late PARTITION OF orders FOR VALUES IN ('late');";
+  private static final String ADD_LATE =
+      "CREATE TABLE late PARTITION OF orders FOR VALUES IN ('late');";
 
   @BeforeEach
   void createTables() {
@@ -34,7 +33,8 @@ class TrackPartitionsIT extends SchemaFixture {
     appendedBy("INSERT INTO orders VALUES (1, 'east'), (1, 'west')").containsExactly("o:1");
     appendedBy("INSERT INTO east VALUES ('east', 2), ('east', 2)").containsExactly("o:2");
     appendedBy("UPDATE west SET id = 3").containsExactly("o:1", "o:3");
-    appendedBy("UPDATE orders SET region = 'east', id = 4 WHERE id = 3").containsExactly("o:3", "o:4");
+    appendedBy("UPDATE orders SET region = 'east', id = 4 WHERE id = 3")
+        .containsExactly("o:3", "o:4");
     appendedBy("TRUNCATE west_rest").containsExactly("evict_template o:{}");
     assertHealthy();
   }
@@ -65,7 +65,8 @@ class TrackPartitionsIT extends SchemaFixture {
 
   @Test
   void aLaterPartitionSurvivesChangesToItsColumns() {
-    db.execute("ALTER TABLE orders ADD code int; SELECT unstale.track('orders', 'o:{code}');" + ADD_LATE);
+    db.execute(
+        "ALTER TABLE orders ADD code int; SELECT unstale.track('orders', 'o:{code}');" + ADD_LATE);
 
     appendedBy(
             """
