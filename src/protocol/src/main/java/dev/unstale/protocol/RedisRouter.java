@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -103,11 +104,23 @@ public final class RedisRouter implements AutoCloseable {
    * run their commands before the failure is thrown.
    */
   public Map<Primary, List<@Nullable Object>> onPrimaries(Map<Primary, List<Command>> commands) {
+    List<RedisFailure> failures = new ArrayList<>();
+    Map<Primary, List<@Nullable Object>> replies =
+        onPrimaries(commands, (primary, failure) -> failures.add(failure));
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+    return replies;
+  }
+
+  /** The same, but a primary that fails is reported and left out of the result. */
+  public Map<Primary, List<@Nullable Object>> onPrimaries(
+      Map<Primary, List<Command>> commands, BiConsumer<Primary, RedisFailure> onFailure) {
     List<Map.Entry<Primary, List<Command>>> work = new ArrayList<>(commands.entrySet());
     // Connections are taken in one order, so that two callers never wait for each other's.
     work.sort(Map.Entry.comparingByKey(Comparator.comparingInt(Primary::homeSlot)));
     Map<Primary, List<@Nullable Object>> replies = new HashMap<>();
-    overlap(work.iterator(), replies);
+    overlap(work.iterator(), replies, onFailure);
     return Collections.unmodifiableMap(replies);
   }
 
@@ -120,7 +133,8 @@ public final class RedisRouter implements AutoCloseable {
   /** Sends the next pipeline, deals with all later ones, and only then reads its replies. */
   private void overlap(
       Iterator<Map.Entry<Primary, List<Command>>> work,
-      Map<Primary, List<@Nullable Object>> replies) {
+      Map<Primary, List<@Nullable Object>> replies,
+      BiConsumer<Primary, RedisFailure> onFailure) {
     if (!work.hasNext()) {
       return;
     }
@@ -128,14 +142,14 @@ public final class RedisRouter implements AutoCloseable {
     try (Exchange exchange = new Exchange(pools.of(next.getKey().endpoint()), next.getValue())) {
       exchange.send();
       try {
-        overlap(work, replies);
+        overlap(work, replies, onFailure);
       } finally {
         replies.put(next.getKey(), noticeErrors(exchange.receive()));
       }
     } catch (RedisFailure e) {
       topology.doubt();
-      overlap(work, replies);
-      throw e;
+      onFailure.accept(next.getKey(), e);
+      overlap(work, replies, onFailure);
     }
   }
 
