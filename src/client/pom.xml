@@ -32,5 +32,24 @@
       <artifactId>unstale-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Has the relay's jar built first, for tests to run, and keeps it off the class path. -->
+    <dependency>
+      <groupId>dev.unstale</groupId>
+      <artifactId>unstale-relay</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

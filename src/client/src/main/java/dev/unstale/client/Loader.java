@@ -1,0 +1,14 @@
+package dev.unstale.client;
+
+import org.jspecify.annotations.Nullable;
+
+/** Reads one value from the database. */
+@FunctionalInterface
+public interface Loader<K, V> {
+
+  /**
+   * Returns the committed value, or null if there is none. It must read a snapshot taken after this
+   * call began, as any statement does under READ COMMITTED.
+   */
+  @Nullable V load(K key) throws Exception;
+}
