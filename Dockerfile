@@ -11,7 +11,7 @@ RUN --mount=type=cache,target=/root/.m2 \
 RUN modules=$(jdeps --print-module-deps --ignore-missing-deps --multi-release 17 \
       src/relay/target/unstale.jar) \
  && jlink --add-modules "$modules,jdk.crypto.ec" --strip-java-debug-attributes \
-      --no-header-files --no-man-pages --output /opt/unstale/java
+      --compress=2 --no-header-files --no-man-pages --output /opt/unstale/java
 # The class archive below is tied to the jar's time, and layers keep only whole seconds.
 RUN cp src/relay/target/unstale.jar /opt/unstale/ && touch -t 200001010000 /opt/unstale/unstale.jar
 
