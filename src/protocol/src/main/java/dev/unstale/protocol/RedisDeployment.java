@@ -25,7 +25,8 @@ public final class RedisDeployment implements AutoCloseable {
    */
   public RedisDeployment(
       RedisUrl url, @Nullable Path caFile, Duration connectTimeout, Duration readTimeout) {
-    this(new Dialer(url, caFile == null ? null : Tls.trusting(caFile), connectTimeout, readTimeout));
+    this(
+        new Dialer(url, caFile == null ? null : Tls.trusting(caFile), connectTimeout, readTimeout));
   }
 
   private RedisDeployment(Dialer dialer) {

@@ -36,7 +36,8 @@ final class SentinelDiscovery {
     int asked = url.endpoints().size();
     for (int i = 0; i < asked; i++) {
       try {
-        long patience = answers.size() > asked / 2 ? WAIT_FOR_REST_MILLIS : WAIT_FOR_MAJORITY_MILLIS;
+        long patience =
+            answers.size() > asked / 2 ? WAIT_FOR_REST_MILLIS : WAIT_FOR_MAJORITY_MILLIS;
         Future<Answer> next =
             answers.isEmpty() ? pending.take() : pending.poll(patience, MILLISECONDS);
         if (next == null) {
@@ -44,7 +45,8 @@ final class SentinelDiscovery {
         }
         answers.add(next.get());
       } catch (ExecutionException e) {
-        problems.add(e.getCause() instanceof RedisFailure cause ? cause.getMessage() : e.toString());
+        problems.add(
+            e.getCause() instanceof RedisFailure cause ? cause.getMessage() : e.toString());
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new RedisFailure("Interrupted while asking the sentinels of " + url, e);

@@ -41,7 +41,10 @@ final class MigrateCommand implements Runnable {
     }
     try (Database database = invocation.openDatabase()) {
       boolean changed = new Migrations(database).migrateIfNeeded() > 0;
-      invocation.out().println("The schema is " + (changed ? "now" : "already") + " at version " + version + ".");
+      invocation
+          .out()
+          .println(
+              "The schema is " + (changed ? "now" : "already") + " at version " + version + ".");
     }
   }
 }

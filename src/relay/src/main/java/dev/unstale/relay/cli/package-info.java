@@ -1,6 +1,6 @@
 /**
- * The command line, which wires the other packages together.
- * It may import any of them, and none imports it.
+ * The command line, which wires the other packages together. It may import any of them, and none
+ * imports it.
  */
 @NullMarked
 package dev.unstale.relay.cli;

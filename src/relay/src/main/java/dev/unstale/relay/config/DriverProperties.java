@@ -18,8 +18,14 @@ final class DriverProperties {
   /** Prisma, Rails and Supabase put these in URLs. They concern only their own clients. */
   private static final Set<String> FOREIGN =
       Set.of(
-          "schema", "pgbouncer", "connection_limit", "pool_timeout", "pool", "encoding",
-          "client_encoding", "supa");
+          "schema",
+          "pgbouncer",
+          "connection_limit",
+          "pool_timeout",
+          "pool",
+          "encoding",
+          "client_encoding",
+          "supa");
 
   private static final Map<String, String> SERVER_TYPES =
       Map.of("read-write", "primary", "primary", "primary", "any", "any");

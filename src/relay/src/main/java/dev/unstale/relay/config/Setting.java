@@ -7,9 +7,9 @@ import java.util.stream.Stream;
 
 /** The table of settings, from which flags, environment names, YAML names and help all come. */
 public enum Setting {
-  DATABASE_URL("URL", "", "PostgreSQL, as postgres://USER:PASSWORD@HOST/DB or a JDBC URL."),
+  DATABASE_URL("URL", "", "PostgreSQL, as a postgres:// or JDBC URL."),
   DATABASE_PASSWORD("TEXT", "", "Replaces the password in the database URL."),
-  REDIS_URL("URL", "", "Redis, as redis[s]://, redis[s]+sentinel:// or redis[s]+cluster://."),
+  REDIS_URL("URL", "", "Redis, as a redis://, redis+sentinel:// or redis+cluster:// URL."),
   REDIS_PASSWORD("TEXT", "", "Replaces the password in the Redis URL."),
   REDIS_CA_FILE("FILE", "", "PEM certificates to trust for Redis, in place of the JVM's."),
   TARGET("NAME", "default", "The name of this Redis among those that the outbox feeds."),
@@ -20,8 +20,8 @@ public enum Setting {
   AGAIN_DELAY("TIME", "2s", "When each eviction is repeated; 0 turns that off."),
   HTTP_ADDRESS("HOST", "127.0.0.1", "Where /metrics, /healthz and /readyz listen."),
   HTTP_PORT("PORT", "8080", "Their port; 0 takes any free one."),
-  LOG_FORMAT("FORMAT", "plain", "plain or json."),
-  LOG_LEVEL("LEVEL", "info", "debug, info, warn or error.");
+  LOG_FORMAT("FORMAT", "plain", "The log's form: plain or json."),
+  LOG_LEVEL("LEVEL", "info", "The least that is logged: debug, info, warn or error.");
 
   /** The name that gives the YAML file. It is no setting, since that file cannot hold it. */
   public static final String CONFIG = "config";
@@ -70,7 +70,8 @@ public enum Setting {
 
   static List<String> allKeys() {
     return Arrays.stream(values())
-        .flatMap(each -> each.secret() ? Stream.of(each.key(), each.fileKey()) : Stream.of(each.key()))
+        .flatMap(
+            each -> each.secret() ? Stream.of(each.key(), each.fileKey()) : Stream.of(each.key()))
         .toList();
   }
 }

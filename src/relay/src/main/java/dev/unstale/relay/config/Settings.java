@@ -45,9 +45,17 @@ public record Settings(
   public static Settings load(Map<String, String> flags, Map<String, String> environment) {
     Sources in = new Sources(flags, environment);
     RedisUrl redis =
-        url(in.get(Setting.REDIS_URL), RedisUrl::parse, in.get(Setting.REDIS_PASSWORD), RedisUrl::withPassword);
+        url(
+            in.get(Setting.REDIS_URL),
+            RedisUrl::parse,
+            in.get(Setting.REDIS_PASSWORD),
+            RedisUrl::withPassword);
     return new Settings(
-        url(in.get(Setting.DATABASE_URL), DatabaseUrl::parse, in.get(Setting.DATABASE_PASSWORD), DatabaseUrl::withPassword),
+        url(
+            in.get(Setting.DATABASE_URL),
+            DatabaseUrl::parse,
+            in.get(Setting.DATABASE_PASSWORD),
+            DatabaseUrl::withPassword),
         redis,
         caFile(in.get(Setting.REDIS_CA_FILE), redis),
         parse(in.get(Setting.TARGET), text -> new RedisKeys(text, "").target()),
@@ -90,7 +98,10 @@ public record Settings(
   }
 
   private static <T> @Nullable T url(
-      Given url, Function<String, T> parser, Given password, BiFunction<T, String, T> withPassword) {
+      Given url,
+      Function<String, T> parser,
+      Given password,
+      BiFunction<T, String, T> withPassword) {
     if (url.text().isEmpty()) {
       return null;
     }

@@ -76,6 +76,9 @@ final class YamlFile {
 
   private Given given(String key, String origin, Node value) {
     if (value instanceof SequenceNode list && key.equals(Setting.ALLOWED_PREFIXES.key())) {
+      if (list.getValue().isEmpty()) {
+        throw new BadSetting(origin + ": an empty list would allow every key; remove the setting");
+      }
       return new Given(origin, "", list.getValue().stream().map(this::scalar).toList());
     }
     return new Given(origin, scalar(value));

@@ -31,7 +31,10 @@ record Migration(int version, String description, String fileName) {
       return paths
           .map(FILE::matcher)
           .filter(Matcher::matches)
-          .map(m -> new Migration(Integer.parseInt(m.group(2)), m.group(3).replace('_', ' '), m.group(1)))
+          .map(
+              m ->
+                  new Migration(
+                      Integer.parseInt(m.group(2)), m.group(3).replace('_', ' '), m.group(1)))
           .sorted(Comparator.comparingInt(Migration::version))
           .toList();
     } catch (IOException e) {

@@ -63,7 +63,14 @@ public final class MigrationScript {
     for (Migration each : Migration.bundled()) {
       if (each.version() > version) {
         script.append(
-            String.format(Locale.ROOT, APPLY, each.fileName(), each.sql(), each.version(), each.description(), each.checksum()));
+            String.format(
+                Locale.ROOT,
+                APPLY,
+                each.fileName(),
+                each.sql(),
+                each.version(),
+                each.description(),
+                each.checksum()));
       }
     }
     return script.append("\nCOMMIT;\n").toString();

@@ -1,7 +1,4 @@
-/**
- * All that the relay says to PostgreSQL.
- * It imports model, config and protocol.
- */
+/** All that the relay says to PostgreSQL. It imports model, config and protocol. */
 @NullMarked
 package dev.unstale.relay.postgres;
 
