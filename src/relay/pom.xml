@@ -93,6 +93,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/unstale.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

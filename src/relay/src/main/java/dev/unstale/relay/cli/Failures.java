@@ -1,6 +1,7 @@
 package dev.unstale.relay.cli;
 
 import dev.unstale.protocol.RedisFailure;
+import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.config.BadSetting;
 import dev.unstale.relay.config.Spelling;
 import dev.unstale.relay.postgres.DatabaseFailure;
@@ -51,6 +52,6 @@ final class Failures {
   }
 
   private static void print(CommandLine command, String message) {
-    command.getErr().println("unstale: " + Printable.line(message));
+    command.getErr().println("unstale: " + Text.safe(message));
   }
 }

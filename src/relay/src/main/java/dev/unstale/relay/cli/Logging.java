@@ -12,6 +12,7 @@ import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.Encoder;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.config.Settings;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -73,12 +74,12 @@ final class Logging {
 
     @Override
     public String doLayout(ILoggingEvent event) {
-      String message = Printable.line(String.valueOf(event.getFormattedMessage()));
+      String message = Text.safe(String.valueOf(event.getFormattedMessage()));
       StringBuilder text = new StringBuilder(TIME.format(event.getInstant()));
       text.append(String.format(" %-5s %s%n", event.getLevel(), message));
       ThrowableProxyUtil.asString(event.getThrowableProxy())
           .lines()
-          .forEach(line -> text.append(String.format("    %s%n", Printable.line(line.strip()))));
+          .forEach(line -> text.append(String.format("    %s%n", Text.safe(line.strip()))));
       return text.toString();
     }
   }

@@ -116,6 +116,7 @@ public final class Main {
       return CommandLine.ExitCode.USAGE;
     }
     try {
+      parsed.originalArgs().forEach(text -> BadSetting.requireDecoded("An argument", text));
       Logging.configure(settings());
     } catch (BadSetting e) {
       return Failures.failed(e, root);

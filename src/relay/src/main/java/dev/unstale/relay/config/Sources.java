@@ -85,6 +85,7 @@ final class Sources {
           if (key == null) {
             throw unknown("", name, keys.keySet());
           }
+          BadSetting.requireDecoded(name, text);
           // Compose passes a variable that is not set as an empty one.
           if (!text.isEmpty()) {
             values.put(key, new Given(name, text));

@@ -85,7 +85,10 @@ final class YamlFile {
   }
 
   private String scalar(Node node) {
-    if (node instanceof ScalarNode scalar) {
+    // Unquoted, !abc and &abc are empty values that have a tag or an anchor.
+    if (node instanceof ScalarNode scalar
+        && scalar.getTag().getValue().startsWith(Tag.PREFIX)
+        && (scalar.getAnchor().isEmpty() || !scalar.getValue().isEmpty())) {
       return node.getTag().equals(Tag.NULL) ? "" : scalar.getValue();
     }
     throw new BadSetting(at(node.getStartMark()) + ": expected a single value; " + QUOTE_HINT);

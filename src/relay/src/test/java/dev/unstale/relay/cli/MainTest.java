@@ -1,5 +1,6 @@
 package dev.unstale.relay.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,6 +67,14 @@ class MainTest {
   }
 
   @Test
+  void anArgumentThatTheLocaleMangledIsRefused() {
+    String mangled = new String("café:".getBytes(UTF_8), US_ASCII);
+    CommandResult result = run("migrate", "--sql", "--key-prefix", mangled);
+    assertThat(result.exitCode()).isEqualTo(2);
+    assertThat(result.stderr()).contains("LC_ALL=C.UTF-8");
+  }
+
+  @Test
   void aFailureIsOneLineAndStatusOne() {
     CommandResult result =
         run("migrate", "--database-url=postgres://u:secret@127.0.0.1:" + Ports.free() + "/db");
@@ -90,7 +99,7 @@ class MainTest {
     String key = "é\nINFO forged\033[2J";
     assertThat(logged("plain", key))
         .hasLineCount(1)
-        .contains("WARN  key é\\u000aINFO forged\\u001b[2J");
+        .contains("WARN  key é\\nINFO forged\\u001b[2J");
     String json = logged("json", key);
     assertThat(json).hasLineCount(1);
     assertThat(JsonParser.parseString(json).getAsJsonObject().get("formattedMessage").getAsString())

@@ -105,6 +105,8 @@ class SettingsTest {
       target: a;target: b                  | line 2: target is set twice
       target: a;redis-password: @secret    | line 2: not valid YAML
       redis-password: *secret              | not valid YAML
+      redis-password: !secret              | put quotes
+      redis-password: &secret              | put quotes
       redis-password=secret                | name: value
       allowed-prefixes: [a:, b:]           | put quotes
       allowed-prefixes: a,                 | would allow every key

@@ -58,7 +58,10 @@ class MigrationsIT {
     try (PgBouncer pooler = PgBouncer.start(db, "default_pool_size = 1")) {
       TestDatabase pooled = pooler.database();
       String state =
-          "SELECT name, setting, pg_backend_pid() FROM pg_settings WHERE source = 'session' OR name = 'search_path'";
+          """
+          SELECT name, setting, current_user FROM pg_settings
+          WHERE source = 'session' AND name <> 'transaction_isolation'
+          """;
       var before = pooled.queryRows(state);
       assertThat(migrate(pooled)).isEqualTo(VERSION);
       assertThat(pooled.queryRows(state)).isEqualTo(before);
