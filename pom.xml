@@ -17,6 +17,7 @@
     <module>src/protocol</module>
     <module>src/relay</module>
     <module>src/client</module>
+    <module>src/chaos</module>
   </modules>
 
   <properties>
