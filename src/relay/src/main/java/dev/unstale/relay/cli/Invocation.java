@@ -3,6 +3,12 @@ package dev.unstale.relay.cli;
 import dev.unstale.protocol.RedisDeployment;
 import dev.unstale.relay.config.Settings;
 import dev.unstale.relay.postgres.Database;
+import dev.unstale.protocol.RedisKeys;
+import dev.unstale.protocol.RedisRouter;
+import dev.unstale.relay.cli.output.Hints;
+import dev.unstale.relay.model.KeySpace;
+import dev.unstale.relay.postgres.Migrations;
+import java.util.function.ToIntFunction;
 import java.io.PrintWriter;
 import java.time.Duration;
 import picocli.CommandLine.Command;
@@ -43,5 +49,28 @@ final class Invocation {
     Settings settings = settings();
     return new RedisDeployment(
         settings.redis(), settings.redisCaFile(), connectTimeout, readTimeout);
+  }
+
+  /** Returns a new router with one connection to each primary, which the caller closes. */
+  RedisRouter openRouter() {
+    return new RedisRouter(openRedis(), 1);
+  }
+
+  /** Runs work on a database whose schema is the one that this program knows. */
+  int withDatabase(ToIntFunction<Database> work) {
+    try (Database database = openDatabase()) {
+      new Migrations(database).requireCurrent();
+      return work.applyAsInt(database);
+    }
+  }
+
+  KeySpace keySpace() {
+    Settings settings = settings();
+    return new KeySpace(
+        new RedisKeys(settings.target(), settings.keyPrefix()), settings.allowedPrefixes());
+  }
+
+  Hints hints() {
+    return new Hints(settings().target());
   }
 }

@@ -34,6 +34,15 @@ import picocli.CommandLine.TypeConversionException;
     subcommands = {
       RunCommand.class,
       MigrateCommand.class,
+      StatusCommand.class,
+      DeadCommand.class,
+      EvictCommand.class,
+      ReplayCommand.class,
+      WhyCommand.class,
+      DoctorCommand.class,
+      AuditCommand.class,
+      TargetsCommand.class,
+      AckCommand.class,
       CompletionCommand.class,
     })
 public final class Main {

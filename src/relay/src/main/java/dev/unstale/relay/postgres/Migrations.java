@@ -6,6 +6,9 @@ import java.util.List;
 
 /** Installs the schema and checks its version. Flyway is loaded only if there is work for it. */
 public final class Migrations {
+
+  /** The oldest major version that has the snapshot functions of the outbox. */
+  public static final int OLDEST_POSTGRES = 13;
   static final String INSTALLED_VERSION =
       "SELECT coalesce(max(version::int), 0) FROM unstale.flyway_schema_history WHERE success";
 
@@ -23,7 +26,7 @@ public final class Migrations {
       "SELECT FROM pg_tables WHERE schemaname = 'unstale' AND tablename = 'flyway_schema_history'";
 
   private static final Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
-  private static final int OLDEST_POSTGRES = 13;
+
 
   private final Database database;
 

@@ -64,12 +64,14 @@ public final class DeadLetters {
   private static final String BY_ID =
       "SELECT * FROM unstale.dead_letter WHERE id = ANY (?::bigint[]) ORDER BY id DESC";
 
+  private static final String EXISTING =
+      "SELECT id FROM unstale.dead_letter WHERE id = ANY (?::bigint[]) ORDER BY id DESC";
+
   private static final String REQUEUE =
       """
       WITH taken AS (DELETE FROM unstale.dead_letter WHERE id = ANY (?::bigint[]) RETURNING *)
       INSERT INTO unstale.outbox (op, cache_key, version, value, target, again)
-      SELECT CASE op WHEN 'put' THEN 'evict' ELSE op END, cache_key, version, item, target, false
-      FROM taken
+      SELECT op, cache_key, version, item, target, false FROM taken
       """;
 
   private static final String DISCARD =
@@ -112,7 +114,12 @@ public final class DeadLetters {
         limit);
   }
 
-  /** Those of these that exist, newest first. */
+  /** Those of these ids that exist, newest first. */
+  public List<Long> existing(List<Long> ids) {
+    return database.query(EXISTING, row -> row.getLong("id"), (Object) ids.toArray(Long[]::new));
+  }
+
+  /** The dead letters with these ids, newest first. */
   public List<Failure> find(List<Long> ids) {
     return database.query(BY_ID, Failure::read, (Object) ids.toArray(Long[]::new));
   }

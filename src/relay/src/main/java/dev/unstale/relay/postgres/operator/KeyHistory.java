@@ -4,6 +4,8 @@ import dev.unstale.relay.model.Op;
 import dev.unstale.relay.postgres.Database;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What PostgreSQL remembers of single keys. */
@@ -34,8 +36,7 @@ public final class KeyHistory {
       WHERE coalesce(o.target, w.target) = w.target AND CASE o.op
         WHEN 'evict_prefix' THEN starts_with(w.key, o.cache_key)
         WHEN 'evict_template' THEN starts_with(w.key, split_part(o.cache_key, '{', 1))
-        WHEN 'bloom_add' THEN false
-        ELSE o.cache_key = ANY (w.spellings)
+        ELSE o.op IN ('evict', 'put') AND o.cache_key = ANY (w.spellings)
       END
       LIMIT ?
       """;
@@ -44,17 +45,29 @@ public final class KeyHistory {
       "SELECT EXISTS (SELECT FROM unstale.outbox ORDER BY txid DESC, id DESC OFFSET ?)";
 
   private static final String RETRIES =
-      """
-      SELECT r.* FROM unnest(?::text[]) AS key
-      JOIN unstale.retry r ON fingerprint = unstale.fingerprint(?, key)
-      WHERE target = ? ORDER BY id
-      """;
+      "SELECT * FROM unstale.retry WHERE target = ? AND fingerprint = unstale.fingerprint('evict', ?)";
 
   private static final String DEAD_LETTERS =
       """
-      SELECT d.* FROM unnest(?::text[]) AS key
-      JOIN unstale.dead_letter d ON fingerprint = unstale.fingerprint(?, key)
-      WHERE target = ? ORDER BY id
+      SELECT * FROM unstale.dead_letter
+      WHERE target = ? AND fingerprint = unstale.fingerprint('evict', ?)
+      """;
+
+  private static final String REFUSED =
+      """
+      WITH wanted (target, since, keys, by_prefix) AS NOT MATERIALIZED (
+        VALUES (?::text, ?::timestamptz, ?::text[], ?::boolean)
+      ), failure AS NOT MATERIALIZED (
+        SELECT target, fingerprint, cache_key, error, last_failed_at FROM unstale.retry
+        UNION ALL
+        SELECT target, fingerprint, cache_key, error, last_failed_at FROM unstale.dead_letter
+      )
+      SELECT cache_key, error FROM failure JOIN wanted USING (target)
+      WHERE last_failed_at >= since AND CASE
+        WHEN by_prefix THEN cache_key ^@ ANY (keys)
+        ELSE fingerprint = ANY (ARRAY(SELECT unstale.fingerprint('evict', unnest(keys)) FROM wanted))
+      END
+      LIMIT 100
       """;
 
   private final Database database;
@@ -90,12 +103,27 @@ public final class KeyHistory {
     return LongTransaction.search(database, CUT_OFF, row -> row.getBoolean(1), MAX_SEARCHED_ROWS).get(0);
   }
 
-  /** The retries of these keys. A refused put waits as an eviction. */
-  public List<Failure> retries(Op op, List<String> keys) {
-    return database.query(RETRIES, Failure::read, keys.toArray(String[]::new), op.sqlName(), target);
+  /** A refused put waits as an eviction, so a key has at most one. */
+  public List<Failure> retries(String key) {
+    return database.query(RETRIES, Failure::read, target, key);
   }
 
-  public List<Failure> deadLetters(Op op, List<String> keys) {
-    return database.query(DEAD_LETTERS, Failure::read, keys.toArray(String[]::new), op.sqlName(), target);
+  public List<Failure> deadLetters(String key) {
+    return database.query(DEAD_LETTERS, Failure::read, target, key);
+  }
+
+  /** The errors of the first few among these keys, or below these prefixes, that failed lately. */
+  public Map<String, String> refusedSince(Instant since, List<String> keys, boolean byPrefix) {
+    Map<String, String> refused = new TreeMap<>();
+    database
+        .query(
+            REFUSED,
+            row -> Map.entry(row.getString("cache_key"), row.getString("error")),
+            target,
+            since,
+            keys.toArray(String[]::new),
+            byPrefix)
+        .forEach(failure -> refused.put(failure.getKey(), failure.getValue()));
+    return refused;
   }
 }

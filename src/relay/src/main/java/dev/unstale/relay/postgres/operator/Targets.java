@@ -31,6 +31,11 @@ public final class Targets {
       Duration retention,
       String keyPrefix) {
 
+    /** Stands for a target that no relay has registered. */
+    public static Target unserved(String name) {
+      return new Target(name, null, 0, false, null, null, Duration.ZERO, Duration.ZERO, "");
+    }
+
     /** Whether some relay is running for it, with or without Redis. */
     public boolean attended() {
       return leader != null || outage != null;

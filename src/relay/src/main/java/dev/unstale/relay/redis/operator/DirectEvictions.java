@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.IntConsumer;
 
 /** Evicts without PostgreSQL or a relay, by the relay's own deletes and sweeps. */
 public final class DirectEvictions {
@@ -42,7 +43,7 @@ public final class DirectEvictions {
   }
 
   /** Sweeps every primary, and returns the errors for the first keys that Redis refuses. */
-  public Map<String, String> sweep(List<String> prefixes, Runnable afterEachScan) {
+  public Map<String, String> sweep(List<String> prefixes, IntConsumer keysScanned) {
     List<Sweep> sweeps =
         prefixes.stream().map(prefix -> new Sweep(Sweep.Kind.EVICT_PREFIX, prefix)).toList();
     Map<String, String> refused = new TreeMap<>();
@@ -57,7 +58,7 @@ public final class DirectEvictions {
               .limit(MAX_REFUSALS_KEPT - refused.size())
               .forEach(refusal -> refused.put(refusal.getKey(), refusal.getValue()));
           cursor = step.cursor();
-          afterEachScan.run();
+          keysScanned.accept(RedisShards.KEYS_PER_SCAN);
         } while (!cursor.equals(SCAN_START));
       }
       if (!shards.scanIdentity().equals(identity)) {

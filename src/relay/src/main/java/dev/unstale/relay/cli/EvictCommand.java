@@ -1,0 +1,118 @@
+package dev.unstale.relay.cli;
+
+import java.util.ArrayList;
+import dev.unstale.relay.config.BadSetting;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.redis.operator.DirectEvictions;
+import java.time.Duration;
+import dev.unstale.relay.postgres.operator.Evictions;
+import picocli.CommandLine.ExitCode;
+import java.time.Instant;
+import dev.unstale.relay.postgres.operator.KeyHistory;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import dev.unstale.relay.model.Op;
+import dev.unstale.relay.postgres.operator.OpenSweeps;
+import picocli.CommandLine.Option;
+import dev.unstale.relay.cli.EvictReport.Outcome;
+import dev.unstale.relay.cli.output.Output;
+import picocli.CommandLine.Parameters;
+import dev.unstale.relay.model.Poll;
+import dev.unstale.relay.model.Position;
+import dev.unstale.relay.cli.output.Progress;
+import dev.unstale.protocol.RedisKeys;
+import dev.unstale.protocol.RedisRouter;
+import dev.unstale.relay.postgres.operator.Targets;
+@Command(
+    name = "evict",
+    description = "Evict keys, prefixes or tags, from Redis and from every L1.",
+    footer = {
+      "",
+      "Keys and prefixes are literal. Put -- before one that starts with a dash.",
+      "",
+      "Examples:",
+      "  unstale evict product:42 product:43 --wait",
+      "  unstale evict --prefix catalog:",
+      "  unstale evict --tag category:books --direct"
+    })
+final class EvictCommand implements Callable<Integer> {
+
+  @Mixin private Invocation invocation;
+  @Mixin private Output output;
+
+  @Parameters(paramLabel = "KEY", arity = "1..*", description = "Without any key-prefix.")
+  private List<String> names = new ArrayList<>();
+
+  @Option(names = "--prefix", description = "Evict every key that starts with KEY.")
+  private boolean prefix;
+
+  @Option(names = "--tag", description = "Evict every entry that has the tag KEY.")
+  private boolean tag;
+
+  @Option(names = "--wait", description = "Wait until this target's relay has done it.")
+  private boolean await;
+
+  @Option(names = "--timeout", paramLabel = "TIME", description = "For --wait. Default: 30s.")
+  private Duration timeout = Duration.ofSeconds(30);
+
+  @Option(
+      names = "--direct",
+      description = "Go straight to this target's Redis, for when PostgreSQL is down.")
+  private boolean direct;
+
+  @Override
+  public Integer call() {
+    if (prefix && tag) {
+      throw new BadSetting("Give --prefix or --tag, not both");
+    }
+    names.forEach(KeyArguments::checkSize);
+    List<String> keys = names.stream().map(name -> tag ? RedisKeys.tag(name) : name).distinct().toList();
+    keys.forEach(key -> KeyArguments.checkEvictable(key, prefix, invocation.keySpace()));
+    EvictReport report = direct ? evictDirectly(keys) : evictByOutbox(keys);
+    output.print(report, page -> report.render(page, invocation.hints()));
+    return report.succeeded() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private EvictReport evictByOutbox(List<String> keys) {
+    Op op = prefix ? Op.EVICT_PREFIX : Op.EVICT;
+    String target = invocation.settings().target();
+    try (Database database = invocation.openDatabase()) {
+      if (!await) {
+        new Evictions(database).append(op, keys);
+        return report(keys, Outcome.QUEUED, Map.of());
+      }
+      KnownTargets.requireIfAny(database, target);
+      Targets targets = new Targets(database);
+      Instant start = targets.now();
+      new Evictions(database).append(op, keys);
+      Position head = targets.head();
+      boolean done =
+          Poll.until(
+              () ->
+                  targets.positions(target).filter(at -> !at.applied().isBefore(head)).isPresent()
+                      && !(prefix && new OpenSweeps(database).anyOf(target, keys)),
+              timeout);
+      Map<String, String> refused = new KeyHistory(database, target).refusedSince(start, keys, prefix);
+      return report(keys, done ? Outcome.EVICTED : Outcome.TIMED_OUT, refused);
+    }
+  }
+
+  private EvictReport evictDirectly(List<String> keys) {
+    try (RedisRouter redis = invocation.openRouter();
+        Progress progress = output.progress("Scanning", Progress.UNKNOWN)) {
+      DirectEvictions evictions = new DirectEvictions(redis, invocation.keySpace());
+      Map<String, String> refused =
+          prefix ? evictions.sweep(keys, progress::add) : evictions.delete(keys);
+      // Only now, or an L1 would fill itself again from a key that was about to go.
+      evictions.breakStream();
+      return report(keys, Outcome.EVICTED_DIRECTLY, refused);
+    }
+  }
+
+  private EvictReport report(List<String> keys, Outcome outcome, Map<String, String> refused) {
+    return new EvictReport(prefix ? "prefix" : tag ? "tag" : "key", keys.size(), outcome, refused);
+  }
+}

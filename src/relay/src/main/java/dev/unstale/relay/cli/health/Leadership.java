@@ -1,0 +1,30 @@
+package dev.unstale.relay.cli.health;
+
+import dev.unstale.relay.cli.output.Finding;
+import dev.unstale.relay.cli.output.Hints;
+import dev.unstale.relay.postgres.operator.Targets.Target;
+import java.util.Optional;
+
+/** Says why nothing is being applied to a target. */
+public final class Leadership {
+
+  private Leadership() {}
+
+  /** Empty while a relay leads it. */
+  public static Optional<Finding> fault(Target target, Hints hints) {
+    String name = target.name();
+    if (target.leader() != null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        target.outage() == null
+            ? Finding.fault(
+                "leader",
+                "Target " + name + " has no leader, so nothing is evicted.",
+                "Start a relay: " + hints.command("run", name))
+            : Finding.fault(
+                "outage",
+                "Target " + name + " has an outage: " + target.outage(),
+                "Rows wait and use no attempts; the relay goes on by itself once this is mended."));
+  }
+}
