@@ -27,7 +27,9 @@ import java.util.regex.Pattern;
 
 /** The primaries of a target, as they were when this was opened. */
 public final class RedisShards implements Shards {
-  private static final String KEYS_PER_SCAN = "1000";
+  /** About how many keys one step of a sweep looks at. */
+  public static final int KEYS_PER_SCAN = 1000;
+
   private static final Pattern GLOB_CHARACTER = Pattern.compile("[*?\\[\\]\\\\]");
   private static final Pattern RUN_ID = Pattern.compile("run_id:(\\S+)");
 
@@ -94,7 +96,7 @@ public final class RedisShards implements Shards {
         shards
             .get(shard)
             .connection()
-            .call("SCAN", cursor, "MATCH", pattern, "COUNT", KEYS_PER_SCAN);
+            .call("SCAN", cursor, "MATCH", pattern, "COUNT", Integer.toString(KEYS_PER_SCAN));
     List<?> fields = (List<?>) Objects.requireNonNull(reply);
     List<DirectDeletes.Attempt> attempts = new ArrayList<>();
     for (Object found : (List<?>) fields.get(1)) {
