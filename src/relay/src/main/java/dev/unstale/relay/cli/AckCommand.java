@@ -1,14 +1,15 @@
 package dev.unstale.relay.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
+import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.operator.Targets;
+import dev.unstale.relay.postgres.operator.Targets.Target;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import dev.unstale.relay.cli.output.Output;
-import dev.unstale.relay.postgres.operator.Targets.Target;
-import dev.unstale.relay.postgres.operator.Targets;
+
 @Command(
     name = "ack",
     description = "Clear an alarm that waits for an operator.",

@@ -1,18 +1,19 @@
 package dev.unstale.relay.cli;
 
+import dev.unstale.protocol.RedisKeys;
+import dev.unstale.protocol.RedisRouter;
 import dev.unstale.relay.cli.audit.Audit;
 import dev.unstale.relay.cli.audit.AuditReport;
+import dev.unstale.relay.cli.output.Output;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.operator.Targets;
+import dev.unstale.relay.postgres.operator.Targets.Target;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.unstale.relay.cli.output.Output;
-import dev.unstale.protocol.RedisKeys;
-import dev.unstale.protocol.RedisRouter;
-import dev.unstale.relay.postgres.operator.Targets.Target;
-import dev.unstale.relay.postgres.operator.Targets;
+
 @Command(
     name = "audit",
     description = "Compare Redis with the database, and list the keys that are stale.",

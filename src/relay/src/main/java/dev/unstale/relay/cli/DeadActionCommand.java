@@ -1,17 +1,18 @@
 package dev.unstale.relay.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import dev.unstale.relay.postgres.operator.DeadLetters;
-import picocli.CommandLine.ExitCode;
 import dev.unstale.relay.cli.output.Hints;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.cli.output.Progress;
 import dev.unstale.relay.cli.output.Units;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.operator.DeadLetters;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 /**
  * Acts on dead letters in batches, each in its own transaction, so it may be interrupted and run
  * again. It goes from the newest down, and so never meets a key that it has just retried.
@@ -99,7 +100,9 @@ abstract class DeadActionCommand implements Callable<Integer> {
 
     @Override
     String summary(String letters, boolean dry, Hints hints) {
-      return dry ? "Would discard " + letters + "." : "Discarded " + letters + "; nothing was evicted.";
+      return dry
+          ? "Would discard " + letters + "."
+          : "Discarded " + letters + "; nothing was evicted.";
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.unstale.relay.cli;
 
 import picocli.CommandLine.Command;
+
 @Command(
     name = "dead",
     description = "Look into the evictions that the relay gave up on, and retry or discard them.",

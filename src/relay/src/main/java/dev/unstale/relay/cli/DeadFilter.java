@@ -1,20 +1,24 @@
 package dev.unstale.relay.cli;
 
+import dev.unstale.relay.cli.output.Hints;
+import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.config.BadSetting;
 import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.operator.DeadLetters;
-import dev.unstale.relay.cli.output.Hints;
+import dev.unstale.relay.postgres.operator.Targets;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import dev.unstale.relay.postgres.operator.Targets;
-import dev.unstale.relay.cli.output.Text;
+
 /** The options that choose among a target's dead letters. Given together, all must match. */
 final class DeadFilter {
 
   @Option(names = "--key", paramLabel = "KEY", description = "Only those of exactly this key.")
   private @Nullable String key;
 
-  @Option(names = "--error", paramLabel = "TEXT", description = "Only those whose error has this text.")
+  @Option(
+      names = "--error",
+      paramLabel = "TEXT",
+      description = "Only those whose error has this text.")
   private @Nullable String error;
 
   @Option(

@@ -1,30 +1,36 @@
 package dev.unstale.relay.cli;
 
-import dev.unstale.relay.config.BadSetting;
-import java.util.concurrent.Callable;
-import dev.unstale.relay.postgres.operator.DeadLetters.Cause;
-import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import dev.unstale.relay.postgres.operator.DeadLetters;
-import java.time.Duration;
-import picocli.CommandLine.ExitCode;
-import dev.unstale.relay.postgres.operator.Failure;
 import dev.unstale.relay.cli.output.Hints;
-import java.time.Instant;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.cli.output.Page;
 import dev.unstale.relay.cli.output.Table;
-import dev.unstale.relay.postgres.operator.Targets;
 import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.cli.output.Units;
+import dev.unstale.relay.config.BadSetting;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.operator.DeadLetters;
+import dev.unstale.relay.postgres.operator.DeadLetters.Cause;
+import dev.unstale.relay.postgres.operator.Failure;
+import dev.unstale.relay.postgres.operator.Targets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(
     name = "list",
     description = "Group the dead letters by cause, then list the newest.",
-    footer = {"", "Examples:", "  unstale dead list", "  unstale dead list --error NOPERM --since 1h"})
+    footer = {
+      "",
+      "Examples:",
+      "  unstale dead list",
+      "  unstale dead list --error NOPERM --since 1h"
+    })
 final class DeadListCommand implements Callable<Integer> {
 
   private static final int MAX_LIMIT = 1000;
@@ -43,7 +49,10 @@ final class DeadListCommand implements Callable<Integer> {
   @Mixin private DeadFilter options;
   @Mixin private Output output;
 
-  @Option(names = "--limit", paramLabel = "N", description = "Rows on a page, up to 1000. Default: 20.")
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "Rows on a page, up to 1000. Default: 20.")
   private int limit = 20;
 
   @Option(names = "--before", paramLabel = "ID", description = "Start the page below this id.")
@@ -52,7 +61,8 @@ final class DeadListCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     if (limit < 1 || limit > MAX_LIMIT) {
-      throw new BadSetting("--limit must be from 1 to " + MAX_LIMIT + ". For more, page with --before");
+      throw new BadSetting(
+          "--limit must be from 1 to " + MAX_LIMIT + ". For more, page with --before");
     }
     return invocation.withDatabase(this::list);
   }
@@ -81,7 +91,8 @@ final class DeadListCommand implements Callable<Integer> {
       page.line("No dead letters" + where + ".");
       return;
     }
-    page.heading((report.estimated ? "About " : "") + Units.count(report.total, "dead letter") + where);
+    page.heading(
+        (report.estimated ? "About " : "") + Units.count(report.total, "dead letter") + where);
     Table causes = new Table("CAUSE", ">COUNT", ">LATEST", "ERROR");
     List<String> errors = report.causes.stream().map(Cause::error).toList();
     for (Cause cause : report.causes) {
@@ -98,10 +109,12 @@ final class DeadListCommand implements Callable<Integer> {
     page.gap().table(rows(report.deadLetters, errors, now)).gap();
     Hints hints = invocation.hints();
     if (report.nextBefore != null) {
-      page.line("Next page: " + hints.command("dead list" + filter + " --before " + report.nextBefore));
+      page.line(
+          "Next page: " + hints.command("dead list" + filter + " --before " + report.nextBefore));
     }
     page.line(
-        "Once the cause is mended: " + hints.command("dead retry" + (filter.isEmpty() ? " --all" : filter)));
+        "Once the cause is mended: "
+            + hints.command("dead retry" + (filter.isEmpty() ? " --all" : filter)));
   }
 
   private static Table rows(List<Failure> letters, List<String> errors, Instant now) {

@@ -1,15 +1,16 @@
 package dev.unstale.relay.cli;
 
-import java.util.ArrayList;
 import dev.unstale.relay.config.BadSetting;
 import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.operator.DeadLetters;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.util.Set;
-import java.util.TreeSet;
+
 /** The dead letters that a command is aimed at. Nothing is chosen by default. */
 final class DeadSelection {
 
@@ -29,7 +30,8 @@ final class DeadSelection {
 
   void check() {
     if (ids.isEmpty() != (all || filter.isSet())) {
-      throw new BadSetting("Choose dead letters either by id, or with --all, --key, --error or --since");
+      throw new BadSetting(
+          "Choose dead letters either by id, or with --all, --key, --error or --since");
     }
   }
 

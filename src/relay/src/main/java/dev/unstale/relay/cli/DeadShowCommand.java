@@ -1,18 +1,19 @@
 package dev.unstale.relay.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import dev.unstale.relay.postgres.operator.DeadLetters;
-import picocli.CommandLine.ExitCode;
-import dev.unstale.relay.postgres.operator.Failure;
-import java.util.List;
-import picocli.CommandLine.Mixin;
 import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.cli.output.Page;
 import dev.unstale.relay.cli.output.Table;
 import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.cli.output.Units;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.operator.DeadLetters;
+import dev.unstale.relay.postgres.operator.Failure;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
 @Command(
     name = "show",
     description = "Show dead letters in full.",
@@ -36,7 +37,9 @@ final class DeadShowCommand implements Callable<Integer> {
 
   private int show(Database database) {
     List<Long> ids =
-        selection.open(database, invocation.settings().target()).next(Long.MAX_VALUE, MAX_SHOWN + 1);
+        selection
+            .open(database, invocation.settings().target())
+            .next(Long.MAX_VALUE, MAX_SHOWN + 1);
     Report report =
         new Report(
             new DeadLetters(database).find(ids.stream().limit(MAX_SHOWN).toList()),
@@ -54,7 +57,10 @@ final class DeadShowCommand implements Callable<Integer> {
           .table(
               new Table()
                   .row("Key", Text.wholeKey(letter.cacheKey()))
-                  .row("Op", letter.op() + (letter.version() == null ? "" : " at version " + letter.version()))
+                  .row(
+                      "Op",
+                      letter.op()
+                          + (letter.version() == null ? "" : " at version " + letter.version()))
                   .row("Target", letter.target())
                   .row("Error", letter.error())
                   .row("Attempts", letter.attempts())
@@ -62,7 +68,8 @@ final class DeadShowCommand implements Callable<Integer> {
                   .row("Last failed", Units.time(letter.lastFailedAt())));
     }
     if (report.more) {
-      page.gap().line("These are the newest " + MAX_SHOWN + ". Page through all with: unstale dead list");
+      page.gap()
+          .line("These are the newest " + MAX_SHOWN + ". Page through all with: unstale dead list");
     }
   }
 }

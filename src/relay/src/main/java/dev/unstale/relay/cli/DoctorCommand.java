@@ -1,18 +1,20 @@
 package dev.unstale.relay.cli;
 
+import dev.unstale.protocol.RedisRouter;
+import dev.unstale.relay.cli.health.Doctor;
+import dev.unstale.relay.cli.output.Output;
+import dev.unstale.relay.postgres.Database;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import dev.unstale.relay.cli.health.Doctor;
-import java.time.Duration;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.unstale.relay.cli.output.Output;
-import dev.unstale.protocol.RedisRouter;
+
 @Command(
     name = "doctor",
-    description = "Check versions, permissions and settings, and send a canary through the whole path.",
+    description =
+        "Check versions, permissions and settings, and send a canary through the whole path.",
     footer = {
       "",
       "Run it with the relay's own settings. Exits 1 for a fault, and 0 for advice.",

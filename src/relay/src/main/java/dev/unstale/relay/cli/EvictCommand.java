@@ -1,31 +1,32 @@
 package dev.unstale.relay.cli;
 
-import java.util.ArrayList;
-import dev.unstale.relay.config.BadSetting;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import dev.unstale.relay.redis.operator.DirectEvictions;
-import java.time.Duration;
-import dev.unstale.relay.postgres.operator.Evictions;
-import picocli.CommandLine.ExitCode;
-import java.time.Instant;
-import dev.unstale.relay.postgres.operator.KeyHistory;
-import java.util.List;
-import java.util.Map;
-import picocli.CommandLine.Mixin;
-import dev.unstale.relay.model.Op;
-import dev.unstale.relay.postgres.operator.OpenSweeps;
-import picocli.CommandLine.Option;
-import dev.unstale.relay.cli.EvictReport.Outcome;
-import dev.unstale.relay.cli.output.Output;
-import picocli.CommandLine.Parameters;
-import dev.unstale.relay.model.Poll;
-import dev.unstale.relay.model.Position;
-import dev.unstale.relay.cli.output.Progress;
 import dev.unstale.protocol.RedisKeys;
 import dev.unstale.protocol.RedisRouter;
+import dev.unstale.relay.cli.EvictReport.Outcome;
+import dev.unstale.relay.cli.output.Output;
+import dev.unstale.relay.cli.output.Progress;
+import dev.unstale.relay.config.BadSetting;
+import dev.unstale.relay.model.Op;
+import dev.unstale.relay.model.Poll;
+import dev.unstale.relay.model.Position;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.operator.Evictions;
+import dev.unstale.relay.postgres.operator.KeyHistory;
+import dev.unstale.relay.postgres.operator.OpenSweeps;
 import dev.unstale.relay.postgres.operator.Targets;
+import dev.unstale.relay.redis.operator.DirectEvictions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 @Command(
     name = "evict",
     description = "Evict keys, prefixes or tags, from Redis and from every L1.",
@@ -69,7 +70,8 @@ final class EvictCommand implements Callable<Integer> {
       throw new BadSetting("Give --prefix or --tag, not both");
     }
     names.forEach(KeyArguments::checkSize);
-    List<String> keys = names.stream().map(name -> tag ? RedisKeys.tag(name) : name).distinct().toList();
+    List<String> keys =
+        names.stream().map(name -> tag ? RedisKeys.tag(name) : name).distinct().toList();
     keys.forEach(key -> KeyArguments.checkEvictable(key, prefix, invocation.keySpace()));
     EvictReport report = direct ? evictDirectly(keys) : evictByOutbox(keys);
     output.print(report, page -> report.render(page, invocation.hints()));
@@ -95,7 +97,8 @@ final class EvictCommand implements Callable<Integer> {
                   targets.positions(target).filter(at -> !at.applied().isBefore(head)).isPresent()
                       && !(prefix && new OpenSweeps(database).anyOf(target, keys)),
               timeout);
-      Map<String, String> refused = new KeyHistory(database, target).refusedSince(start, keys, prefix);
+      Map<String, String> refused =
+          new KeyHistory(database, target).refusedSince(start, keys, prefix);
       return report(keys, done ? Outcome.EVICTED : Outcome.TIMED_OUT, refused);
     }
   }

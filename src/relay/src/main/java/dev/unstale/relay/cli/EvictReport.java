@@ -1,11 +1,12 @@
 package dev.unstale.relay.cli;
 
 import dev.unstale.relay.cli.output.Hints;
-import java.util.Map;
 import dev.unstale.relay.cli.output.Page;
 import dev.unstale.relay.cli.output.Table;
 import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.cli.output.Units;
+import java.util.Map;
+
 /**
  * What {@code evict} reports.
  *
@@ -32,7 +33,8 @@ record EvictReport(String kind, int count, Outcome outcome, Map<String, String> 
         switch (outcome) {
           case QUEUED -> "Queued " + what + " for eviction.";
           case EVICTED -> evicted + ".";
-          case EVICTED_DIRECTLY -> evicted + " straight from Redis, and told every L1 to empty itself.";
+          case EVICTED_DIRECTLY ->
+              evicted + " straight from Redis, and told every L1 to empty itself.";
           case TIMED_OUT ->
               "Queued %s, which the relay has not evicted yet. See why: %s"
                   .formatted(what, hints.command("status"));

@@ -1,16 +1,16 @@
 package dev.unstale.relay.cli;
 
 import dev.unstale.protocol.RedisDeployment;
-import dev.unstale.relay.config.Settings;
-import dev.unstale.relay.postgres.Database;
 import dev.unstale.protocol.RedisKeys;
 import dev.unstale.protocol.RedisRouter;
 import dev.unstale.relay.cli.output.Hints;
+import dev.unstale.relay.config.Settings;
 import dev.unstale.relay.model.KeySpace;
+import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.Migrations;
-import java.util.function.ToIntFunction;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.function.ToIntFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;

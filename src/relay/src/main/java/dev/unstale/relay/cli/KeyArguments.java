@@ -1,10 +1,11 @@
 package dev.unstale.relay.cli;
 
-import dev.unstale.relay.config.BadSetting;
-import dev.unstale.relay.model.KeySpace;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.unstale.protocol.RedisKeys;
 import dev.unstale.relay.cli.output.Text;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.unstale.relay.config.BadSetting;
+import dev.unstale.relay.model.KeySpace;
 
 /** The outbox's rules for a key, applied before any server is asked, or where none will be. */
 final class KeyArguments {

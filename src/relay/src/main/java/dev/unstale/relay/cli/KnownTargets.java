@@ -1,9 +1,10 @@
 package dev.unstale.relay.cli;
 
 import dev.unstale.relay.postgres.Database;
-import java.util.List;
-import dev.unstale.relay.postgres.operator.Targets.Target;
 import dev.unstale.relay.postgres.operator.Targets;
+import dev.unstale.relay.postgres.operator.Targets.Target;
+import java.util.List;
+
 /** Keeps a mistyped target from looking like one with nothing to report. */
 final class KnownTargets {
 

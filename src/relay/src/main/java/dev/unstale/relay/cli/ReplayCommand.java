@@ -1,20 +1,21 @@
 package dev.unstale.relay.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import dev.unstale.relay.postgres.operator.Evictions;
-import picocli.CommandLine.ExitCode;
 import dev.unstale.relay.cli.output.Finding;
-import java.time.Instant;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import picocli.CommandLine.Option;
 import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.cli.output.Page;
-import dev.unstale.relay.postgres.operator.Targets;
 import dev.unstale.relay.cli.output.Units;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.operator.Evictions;
+import dev.unstale.relay.postgres.operator.Targets;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(
     name = "replay",
     description = "Evict again all that changed lately.",

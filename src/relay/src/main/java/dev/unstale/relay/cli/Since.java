@@ -1,14 +1,15 @@
 package dev.unstale.relay.cli;
 
+import dev.unstale.relay.cli.output.Units;
 import dev.unstale.relay.config.BadSetting;
-import java.time.format.DateTimeParseException;
-import java.time.Duration;
 import dev.unstale.relay.config.Durations;
-import picocli.CommandLine.ITypeConverter;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
-import dev.unstale.relay.cli.output.Units;
+
 /** The value of {@code --since}: an age, which counts back on the database's clock, or a time. */
 @FunctionalInterface
 interface Since {

@@ -1,19 +1,21 @@
 package dev.unstale.relay.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
+import dev.unstale.relay.cli.health.Status;
+import dev.unstale.relay.cli.health.StatusReader;
+import dev.unstale.relay.cli.output.Output;
+import dev.unstale.relay.model.Poll;
 import dev.unstale.relay.postgres.DatabaseFailure;
 import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.unstale.relay.cli.output.Output;
-import dev.unstale.relay.model.Poll;
-import dev.unstale.relay.cli.health.Status;
-import dev.unstale.relay.cli.health.StatusReader;
+
 @Command(
     name = "status",
-    description = "Show each target's leader, backlog and failures, and what holds the outbox's space.",
+    description =
+        "Show each target's leader, backlog and failures, and what holds the outbox's space.",
     footer = {
       "",
       "Needs only PostgreSQL. Exits 1 when unhealthy.",

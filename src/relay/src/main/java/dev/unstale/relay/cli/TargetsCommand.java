@@ -1,23 +1,24 @@
 package dev.unstale.relay.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import picocli.CommandLine.ExitCode;
-import dev.unstale.relay.postgres.FiguresQuery;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import java.util.Objects;
-import picocli.CommandLine.Option;
 import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.cli.output.Page;
-import picocli.CommandLine.Parameters;
 import dev.unstale.relay.cli.output.Table;
-import dev.unstale.relay.postgres.operator.Targets.Target;
-import dev.unstale.relay.model.TargetFigures;
-import dev.unstale.relay.postgres.operator.Targets;
 import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.cli.output.Units;
+import dev.unstale.relay.model.TargetFigures;
+import dev.unstale.relay.postgres.Database;
+import dev.unstale.relay.postgres.FiguresQuery;
+import dev.unstale.relay.postgres.operator.Targets;
+import dev.unstale.relay.postgres.operator.Targets.Target;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 @Command(
     name = "targets",
     description = "List the Redis deployments that the outbox feeds, or forget one.",
@@ -55,7 +56,8 @@ final class TargetsCommand {
       for (Target target : targets) {
         table.row(
             target.name(),
-            Objects.requireNonNullElse(target.leader(), target.attended() ? "none (outage)" : "none"),
+            Objects.requireNonNullElse(
+                target.leader(), target.attended() ? "none (outage)" : "none"),
             Units.ago(target.behind()),
             Units.duration(target.retention()),
             target.keyPrefix().isEmpty() ? "-" : Text.key(target.keyPrefix()));
@@ -103,7 +105,8 @@ final class TargetsCommand {
                               dryRun ? "Would forget" : "Forgot",
                               name,
                               Units.number(lost.backlog().rows(), lost.backlog().estimated()),
-                              Units.number(lost.deadLetters().rows(), lost.deadLetters().estimated())))
+                              Units.number(
+                                  lost.deadLetters().rows(), lost.deadLetters().estimated())))
                   .line("Empty the cache in its Redis before anything reads from it again."));
       return ExitCode.OK;
     }

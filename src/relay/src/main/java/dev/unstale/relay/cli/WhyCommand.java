@@ -1,19 +1,21 @@
 package dev.unstale.relay.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.unstale.relay.postgres.Database;
-import picocli.CommandLine.ExitCode;
+import dev.unstale.protocol.RedisRouter;
 import dev.unstale.relay.cli.output.Finding;
+import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.cli.why.Inquiry;
 import dev.unstale.relay.cli.why.KeyReport;
+import dev.unstale.relay.postgres.Database;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import dev.unstale.relay.cli.output.Output;
 import picocli.CommandLine.Parameters;
-import dev.unstale.protocol.RedisRouter;
+
 @Command(
     name = "why",
-    description = "Explain one key: its recent rows, what Redis holds, and near misses in its spelling.",
+    description =
+        "Explain one key: its recent rows, what Redis holds, and near misses in its spelling.",
     footer = {
       "",
       "Never prints a value. Exits 1 if something keeps the key from being evicted.",

@@ -60,7 +60,8 @@ public final class Audit {
     UserQuery query = new UserQuery(database, sql, "key", "value");
     boolean json = List.of("json", "jsonb").contains(query.columnTypes().get(1));
     Comparison first =
-        new Comparison(redis, names, json, (key, value) -> suspects.add(key.getBytes(UTF_8), value));
+        new Comparison(
+            redis, names, json, (key, value) -> suspects.add(key.getBytes(UTF_8), value));
     try (Progress progress = output.progress("Comparing", Progress.UNKNOWN)) {
       first.run(query, progress, () -> {});
     }
@@ -90,7 +91,10 @@ public final class Audit {
         targets.named(target).filter(Targets.Target::attended).isEmpty()
             || !Poll.until(
                 () ->
-                    targets.positions(target).filter(at -> !at.repeated().isBefore(head)).isPresent()
+                    targets
+                            .positions(target)
+                            .filter(at -> !at.repeated().isBefore(head))
+                            .isPresent()
                         && new OpenSweeps(database).oldest(target, 1).isEmpty(),
                 MAX_RELAY_WAIT);
   }

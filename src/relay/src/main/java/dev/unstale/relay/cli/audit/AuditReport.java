@@ -33,7 +33,8 @@ public record AuditReport(
   }
 
   public void render(Page page, Hints hints) {
-    String among = "among %s cached, of %s.".formatted(Units.number(compared), Units.count(rows, "row"));
+    String among =
+        "among %s cached, of %s.".formatted(Units.number(compared), Units.count(rows, "row"));
     if (stale == 0) {
       page.line(Tone.GOOD, "No stale key", among);
     } else {
@@ -56,7 +57,8 @@ public record AuditReport(
 
   private void renderCaveats(Page page, Hints hints) {
     if (rows > 0 && compared == 0 && otherTypes == 0) {
-      page.line("Redis has none of these keys. To check how one is spelled: " + hints.command("why KEY"));
+      page.line(
+          "Redis has none of these keys. To check how one is spelled: " + hints.command("why KEY"));
     }
     if (otherTypes > 0) {
       page.line("Skipped " + Units.count(otherTypes, "key") + " of a type other than string.");
@@ -66,7 +68,9 @@ public record AuditReport(
     }
     if (notRechecked > 0) {
       page.line(
-          "Another " + Units.count(notRechecked, "key") + " differed, too many to recheck in one run.");
+          "Another "
+              + Units.count(notRechecked, "key")
+              + " differed, too many to recheck in one run.");
     }
     if (relayBehind && stale > 0) {
       page.line("No relay has caught up, so evictions may be waiting: " + hints.command("status"));

@@ -1,6 +1,6 @@
 /**
- * Compares what Redis holds with what a query says it should.
- * It may import anything in the relay but the commands.
+ * Compares what Redis holds with what a query says it should. It may import anything in the relay
+ * but the commands.
  */
 @NullMarked
 package dev.unstale.relay.cli.audit;

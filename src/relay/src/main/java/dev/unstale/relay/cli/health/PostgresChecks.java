@@ -35,7 +35,8 @@ final class PostgresChecks {
               "Turn it on, or run VACUUM on the tables of schema unstale every few minutes."));
     }
     new Migrations(database).requireCurrent();
-    found.accept(Finding.ok("schema", "The schema is at version " + Migrations.bundledVersion() + "."));
+    found.accept(
+        Finding.ok("schema", "The schema is at version " + Migrations.bundledVersion() + "."));
     found.accept(judgeGrants(server));
     checkTracking(found);
   }
@@ -79,7 +80,8 @@ final class PostgresChecks {
     List<Tracked> tracked = new TrackedTables(database).all();
     if (!tracked.isEmpty() && tracked.stream().allMatch(each -> each.problem() == null)) {
       found.accept(
-          Finding.ok("tracking", "Tracking works for " + Units.count(tracked.size(), "template") + "."));
+          Finding.ok(
+              "tracking", "Tracking works for " + Units.count(tracked.size(), "template") + "."));
     }
     for (Tracked each : tracked) {
       if (each.advice() != null) {

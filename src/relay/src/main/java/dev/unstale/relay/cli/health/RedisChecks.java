@@ -29,7 +29,8 @@ final class RedisChecks {
     for (Server server : servers) {
       String name = server.product() + " at " + server.address();
       if (server.majorVersion() < OLDEST_REDIS) {
-        found.accept(Finding.fault("redis", name + " is too old.", "Use Redis 7 or later, or Valkey."));
+        found.accept(
+            Finding.fault("redis", name + " is too old.", "Use Redis 7 or later, or Valkey."));
         return;
       }
       found.accept(Finding.ok("redis", name + " answers."));

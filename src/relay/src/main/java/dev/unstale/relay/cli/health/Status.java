@@ -49,8 +49,7 @@ public record Status(
   }
 
   private void renderTargets(Page page) {
-    Table table =
-        new Table("TARGET", "LEADER", ">BACKLOG", ">LAG", ">RETRIES", ">DEAD", ">SWEEPS");
+    Table table = new Table("TARGET", "LEADER", ">BACKLOG", ">LAG", ">RETRIES", ">DEAD", ">SWEEPS");
     for (TargetStatus target : targets) {
       int sweeps = target.sweeps().size();
       table.row(

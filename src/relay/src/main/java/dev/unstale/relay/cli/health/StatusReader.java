@@ -150,6 +150,8 @@ public final class StatusReader {
 
   private static Finding holds(Holder holder, String who, String fix) {
     return Finding.advice(
-        "space", who + " has held the outbox's space for " + Units.duration(holder.age()) + ".", fix);
+        "space",
+        who + " has held the outbox's space for " + Units.duration(holder.age()) + ".",
+        fix);
   }
 }

@@ -1,6 +1,6 @@
 /**
- * Judges health for {@code status} and {@code doctor}, each finding with its fix.
- * It may import anything in the relay but the commands.
+ * Judges health for {@code status} and {@code doctor}, each finding with its fix. It may import
+ * anything in the relay but the commands.
  */
 @NullMarked
 package dev.unstale.relay.cli.health;

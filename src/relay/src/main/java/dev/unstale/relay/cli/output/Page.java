@@ -47,7 +47,9 @@ public final class Page {
   public Page table(Table table) {
     List<String> lines = table.lines();
     for (int i = 0; i < lines.size(); i++) {
-      add("  " + (i == 0 && table.hasHeadings() ? styled(Style.faint, lines.get(i)) : lines.get(i)));
+      add(
+          "  "
+              + (i == 0 && table.hasHeadings() ? styled(Style.faint, lines.get(i)) : lines.get(i)));
     }
     return this;
   }
@@ -63,7 +65,9 @@ public final class Page {
   }
 
   private Page add(String line) {
-    text.append(gapWanted ? System.lineSeparator() : "").append(line).append(System.lineSeparator());
+    text.append(gapWanted ? System.lineSeparator() : "")
+        .append(line)
+        .append(System.lineSeparator());
     gapWanted = false;
     return this;
   }

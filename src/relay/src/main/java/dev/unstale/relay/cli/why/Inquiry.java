@@ -81,7 +81,8 @@ public final class Inquiry {
         .ifPresent(findings::add);
     if (target != null) {
       // What counts is the key that the relay deletes, whatever this command was told.
-      space = new KeySpace(new RedisKeys(target.name(), target.keyPrefix()), space.allowedPrefixes());
+      space =
+          new KeySpace(new RedisKeys(target.name(), target.keyPrefix()), space.allowedPrefixes());
     }
     if (new OpenSweeps(database)
         .oldest(hints.target(), MAX_SWEEPS_READ).stream().anyMatch(open -> covers(open.sweep()))) {

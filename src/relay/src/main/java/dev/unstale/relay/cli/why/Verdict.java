@@ -41,7 +41,10 @@ final class Verdict {
       findings.add(
           Finding.fault(
               "retry",
-              "Redis has refused it " + Units.count(retry.attempts(), "time") + ": " + retry.error(),
+              "Redis has refused it "
+                  + Units.count(retry.attempts(), "time")
+                  + ": "
+                  + retry.error(),
               "Mend that, and the next retry will evict it."));
     }
     if (history.deadLetters().isEmpty() && !space.allows(key)) {
@@ -54,7 +57,9 @@ final class Verdict {
     if (history.rows().stream().anyMatch(row -> !row.applied())) {
       findings.add(
           Finding.advice(
-              "pending", "A row for it waits in the outbox.", "See how long: " + hints.command("status")));
+              "pending",
+              "A row for it waits in the outbox.",
+              "See how long: " + hints.command("status")));
     }
     if (history.rows().isEmpty()) {
       for (String other : history.otherSpellings()) {
@@ -77,7 +82,10 @@ final class Verdict {
       findings.add(
           Finding.advice(
               "spelling",
-              "Evictions of this key hit nothing, but Redis has " + Text.key(miss.key()) + place + ".",
+              "Evictions of this key hit nothing, but Redis has "
+                  + Text.key(miss.key())
+                  + place
+                  + ".",
               "If that is your key, " + remedy(cached.key(), miss, database)));
     }
   }
@@ -93,7 +101,8 @@ final class Verdict {
               "Look for its table in unstale.tracked. To evict it now: " + evictNow()));
     } else {
       findings.add(
-          Finding.ok("relayed", "Every row for it was applied; what Redis holds was written since."));
+          Finding.ok(
+              "relayed", "Every row for it was applied; what Redis holds was written since."));
       findings.add(
           Finding.advice(
               "refilled",

@@ -65,6 +65,7 @@ public final class Evictions {
 
   private static Replay read(ResultSet row) throws SQLException {
     Timestamp retainedSince = row.getTimestamp("retained_since");
-    return new Replay(row.getLong("rows"), retainedSince == null ? null : retainedSince.toInstant());
+    return new Replay(
+        row.getLong("rows"), retainedSince == null ? null : retainedSince.toInstant());
   }
 }

@@ -53,6 +53,7 @@ public final class KeyHistory {
       WHERE target = ? AND fingerprint = unstale.fingerprint('evict', ?)
       """;
 
+  /** A retry that has come due is in neither table while it goes through the outbox again. */
   private static final String REFUSED =
       """
       WITH wanted (target, since, keys, by_prefix) AS NOT MATERIALIZED (
@@ -61,12 +62,15 @@ public final class KeyHistory {
         SELECT target, fingerprint, cache_key, error, last_failed_at FROM unstale.retry
         UNION ALL
         SELECT target, fingerprint, cache_key, error, last_failed_at FROM unstale.dead_letter
+        UNION ALL
+        SELECT name, unstale.fingerprint(op, cache_key), cache_key, 'refused, and being retried', created_at
+        FROM unstale.target, LATERAL (
+          SELECT * FROM unstale.outbox WHERE txid >= pg_snapshot_xmin(applied) OFFSET 0) o
+        WHERE o.target = name AND attempts > 0 AND NOT pg_visible_in_snapshot(txid, applied)
       )
       SELECT cache_key, error FROM failure JOIN wanted USING (target)
-      WHERE last_failed_at >= since AND CASE
-        WHEN by_prefix THEN cache_key ^@ ANY (keys)
-        ELSE fingerprint = ANY (ARRAY(SELECT unstale.fingerprint('evict', unnest(keys)) FROM wanted))
-      END
+      WHERE last_failed_at >= since AND (by_prefix AND cache_key ^@ ANY (keys) OR NOT by_prefix
+        AND fingerprint = ANY (ARRAY(SELECT unstale.fingerprint('evict', unnest(keys)) FROM wanted)))
       LIMIT 100
       """;
 
@@ -100,7 +104,8 @@ public final class KeyHistory {
 
   /** Whether the outbox has rows that {@link #changes} does not reach. */
   public boolean isCutOff() {
-    return LongTransaction.search(database, CUT_OFF, row -> row.getBoolean(1), MAX_SEARCHED_ROWS).get(0);
+    return LongTransaction.search(database, CUT_OFF, row -> row.getBoolean(1), MAX_SEARCHED_ROWS)
+        .get(0);
   }
 
   /** A refused put waits as an eviction, so a key has at most one. */

@@ -50,6 +50,8 @@ public final class OpenSweeps {
 
   /** Whether the sweep of any of these prefixes is open. */
   public boolean anyOf(String target, List<String> prefixes) {
-    return database.query(ANY_OF, row -> row.getBoolean(1), prefixes.toArray(String[]::new), target).get(0);
+    return database
+        .query(ANY_OF, row -> row.getBoolean(1), prefixes.toArray(String[]::new), target)
+        .get(0);
   }
 }

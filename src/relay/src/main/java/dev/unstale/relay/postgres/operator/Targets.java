@@ -94,7 +94,9 @@ public final class Targets {
 
   /** The position of a target that had applied everything. */
   public Position head() {
-    return database.query("SELECT pg_current_snapshot()::text", row -> Position.parse(row.getString(1))).get(0);
+    return database
+        .query("SELECT pg_current_snapshot()::text", row -> Position.parse(row.getString(1)))
+        .get(0);
   }
 
   /** The time on the database's clock, which is the one that stamps its rows. */

@@ -76,7 +76,8 @@ public final class UserQuery {
     List<String> types = new ArrayList<>();
     try (Statement statement = session.connection().createStatement()) {
       statement.setEscapeProcessing(false);
-      try (ResultSet none = statement.executeQuery("SELECT * FROM (%s\n) q LIMIT 0".formatted(sql))) {
+      try (ResultSet none =
+          statement.executeQuery("SELECT * FROM (%s\n) q LIMIT 0".formatted(sql))) {
         ResultSetMetaData found = none.getMetaData();
         for (int column = 1; column <= found.getColumnCount(); column++) {
           types.add(found.getColumnTypeName(column));
@@ -128,7 +129,8 @@ public final class UserQuery {
   /** The usual advice on a refusal is about Unstale's own tables, and these are the user's. */
   private RuntimeException explain(SQLException e) {
     String state = String.valueOf(e.getSQLState());
-    String said = String.valueOf(e.getMessage()).lines().findFirst().orElse("").replace("ERROR: ", "");
+    String said =
+        String.valueOf(e.getMessage()).lines().findFirst().orElse("").replace("ERROR: ", "");
     if (state.equals("42501")) {
       return new DatabaseFailure(
           "--query was refused: " + said + ". Use a role that may read every row of its tables");

@@ -30,7 +30,8 @@ public final class Canary {
     this.redis = redis;
     this.stream = keys.stream();
     // Entry ids start with Redis's time.
-    this.nextEntry = Replies.text(Replies.list(redis.call(stream, Command.of("TIME"))).get(0)) + "000";
+    this.nextEntry =
+        Replies.text(Replies.list(redis.call(stream, Command.of("TIME"))).get(0)) + "000";
     redis.call(key, Command.script(PLANT, List.of(key), LIFETIME.toMillis()));
   }
 
