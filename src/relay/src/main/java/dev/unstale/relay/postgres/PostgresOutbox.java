@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
 
 /** Reads the outbox for one term, on a connection of its own. */
 public final class PostgresOutbox implements Outbox {
@@ -47,6 +50,9 @@ public final class PostgresOutbox implements Outbox {
   private final Connection connection;
   private final String target;
   private final String logId;
+  private final PreparedStatement snapshot;
+  private final PreparedStatement readKeys;
+  private final PreparedStatement readRows;
   private boolean lastPageWasPlain = true;
 
   public PostgresOutbox(Database database, String target, Lease lease) {
@@ -56,6 +62,10 @@ public final class PostgresOutbox implements Outbox {
     this.connection = database.connection();
     try {
       connection.setNetworkTimeout(Runnable::run, TIMEOUT_MILLIS);
+      boolean direct = isDirect();
+      snapshot = prepare(SNAPSHOT, direct);
+      readKeys = prepare(READ_KEYS, direct);
+      readRows = prepare(READ_ROWS, direct);
     } catch (SQLException e) {
       throw database.discard(connection, database.failure(e));
     }
@@ -63,8 +73,7 @@ public final class PostgresOutbox implements Outbox {
 
   @Override
   public Position snapshot() {
-    try (PreparedStatement statement = connection.prepareStatement(SNAPSHOT);
-        ResultSet row = statement.executeQuery()) {
+    try (ResultSet row = snapshot.executeQuery()) {
       if (!row.next() || !logId.equals(row.getString(2))) {
         throw new Surprise("PostgreSQL has crashed, failed over or been restored");
       }
@@ -95,8 +104,7 @@ public final class PostgresOutbox implements Outbox {
   }
 
   private @Nullable Page readKeys(Cursor cursor, boolean repeating) throws SQLException {
-    try (PreparedStatement statement = prepare(READ_KEYS, cursor, MAX_PAGE_KEYS, repeating);
-        ResultSet page = execute(statement)) {
+    try (ResultSet page = execute(readKeys, cursor, MAX_PAGE_KEYS, repeating)) {
       page.next();
       int scanned = page.getInt("scanned");
       String joined = page.getString("keys");
@@ -113,28 +121,25 @@ public final class PostgresOutbox implements Outbox {
   }
 
   private Page readRows(Cursor cursor, boolean repeating) throws SQLException {
-    try (PreparedStatement statement = prepare(READ_ROWS, cursor, MAX_PAGE_ROWS, repeating)) {
-      statement.setInt(6, MAX_PAGE_BYTES);
-      statement.setString(7, target);
-      try (ResultSet result = execute(statement)) {
-        List<Row> rows = new ArrayList<>();
-        Cursor rest = Cursor.END;
-        long ageMicros = 0;
-        for (int scanned = 1; result.next(); scanned++) {
-          String op = result.getString("op");
-          if (op != null) {
-            Row row = row(result, Op.of(op));
-            rows.add(row);
-            ageMicros = Math.max(ageMicros, row.ageMicros());
-          }
-          if (scanned == MAX_PAGE_ROWS || result.getBoolean("is_full")) {
-            rest = cursor.after(Long.parseLong(result.getString("txid")), result.getLong("id"));
-          }
+    readRows.setInt(6, MAX_PAGE_BYTES);
+    readRows.setString(7, target);
+    try (ResultSet result = execute(readRows, cursor, MAX_PAGE_ROWS, repeating)) {
+      List<Row> rows = new ArrayList<>();
+      Cursor rest = Cursor.END;
+      long ageMicros = 0;
+      for (int scanned = 1; result.next(); scanned++) {
+        String op = result.getString("op");
+        if (op != null) {
+          Row row = row(result, Op.of(op));
+          rows.add(row);
+          ageMicros = Math.max(ageMicros, row.ageMicros());
         }
-        lastPageWasPlain =
-            rows.stream().allMatch(row -> row.op() == Op.EVICT && !row.isVersioned());
-        return new Page(List.of(), rows, ageMicros, rest);
+        if (scanned == MAX_PAGE_ROWS || result.getBoolean("is_full")) {
+          rest = cursor.after(Long.parseLong(result.getString("txid")), result.getLong("id"));
+        }
       }
+      lastPageWasPlain = rows.stream().allMatch(row -> row.op() == Op.EVICT && !row.isVersioned());
+      return new Page(List.of(), rows, ageMicros, rest);
     }
   }
 
@@ -158,18 +163,30 @@ public final class PostgresOutbox implements Outbox {
     return result.wasNull() ? ifNull : value;
   }
 
-  private PreparedStatement prepare(String sql, Cursor cursor, int maxRows, boolean repeating)
-      throws SQLException {
+  /** A pooler names a process of its own when it greets a client. */
+  private boolean isDirect() throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet backend = statement.executeQuery("SELECT pg_backend_pid()")) {
+      return backend.next()
+          && backend.getInt(1) == connection.unwrap(PGConnection.class).getBackendPID();
+    }
+  }
+
+  /** Only a direct connection can keep a statement on the server between calls. */
+  private PreparedStatement prepare(String sql, boolean direct) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
+    statement.unwrap(PGStatement.class).setPrepareThreshold(direct ? 1 : 0);
+    return statement;
+  }
+
+  private static ResultSet execute(
+      PreparedStatement statement, Cursor cursor, int maxRows, boolean repeating)
+      throws SQLException {
     statement.setObject(1, array(cursor, Cursor.Range::fromTxid), Types.OTHER);
     statement.setObject(2, array(cursor, Cursor.Range::afterId), Types.OTHER);
     statement.setObject(3, array(cursor, Cursor.Range::beforeTxid), Types.OTHER);
     statement.setInt(4, maxRows);
     statement.setBoolean(5, repeating);
-    return statement;
-  }
-
-  private static ResultSet execute(PreparedStatement statement) throws SQLException {
     statement.execute();
     statement.getMoreResults();
     return statement.getResultSet();

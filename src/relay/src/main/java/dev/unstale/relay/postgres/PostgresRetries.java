@@ -9,12 +9,18 @@ import dev.unstale.relay.model.Retries;
 import dev.unstale.relay.model.Row;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Refused keys in {@code unstale.retry} and {@code unstale.dead_letter}, one row for each key. */
 public final class PostgresRetries implements Retries {
   /** A key that is refused again costs the main loop far more than a good one. */
   private static final int MAX_REQUEUED = 1000;
+
+  /** With no retry waiting, only another relay can have added one, so there is no hurry. */
+  private static final long IDLE_LOOK_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private static final String ANY_WAITING = "SELECT FROM unstale.retry WHERE target = ? LIMIT 1";
 
   private static final String RECORD =
       """
@@ -63,6 +69,7 @@ public final class PostgresRetries implements Retries {
   private final Database database;
   private final String target;
   private final Backoff backoff;
+  private volatile long nextLookNanos = System.nanoTime();
 
   public PostgresRetries(Database database, String target, Backoff backoff) {
     this.database = database;
@@ -87,11 +94,19 @@ public final class PostgresRetries implements Retries {
         rows.stream().map(row -> row.attempts() + 1).toArray(Integer[]::new),
         rows.stream().map(Row::failingSince).toArray(String[]::new),
         refusals.stream().map(this::delayMillis).toArray(Long[]::new));
+    nextLookNanos = System.nanoTime();
   }
 
   @Override
   public void requeueDue() {
-    database.update(REQUEUE_DUE, target, MAX_REQUEUED);
+    if (System.nanoTime() - nextLookNanos < 0) {
+      return;
+    }
+    nextLookNanos = System.nanoTime() + IDLE_LOOK_NANOS;
+    if (!database.query(ANY_WAITING, row -> true, target).isEmpty()) {
+      nextLookNanos = System.nanoTime();
+      database.update(REQUEUE_DUE, target, MAX_REQUEUED);
+    }
   }
 
   private @Nullable Long delayMillis(Refusal refusal) {
