@@ -52,4 +52,67 @@
       </exclusions>
     </dependency>
   </dependencies>
+  <build>
+    <plugins>
+      <!-- Spring Boot manages Jedis down to 6 or 7, so the client must work on those too. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <expected.jedis>${jedis.version}</expected.jedis>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <id>jedis-6</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>StandaloneIT</include>
+                <include>JedisVersionIT</include>
+              </includes>
+              <reportNameSuffix>jedis-6</reportNameSuffix>
+              <classpathDependencyExcludes>redis.clients:jedis</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>redis.clients</groupId>
+                  <artifactId>jedis</artifactId>
+                  <version>6.0.0</version>
+                </dependency>
+              </additionalClasspathDependencies>
+              <systemPropertyVariables>
+                <expected.jedis>6.0.0</expected.jedis>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>jedis-7</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>StandaloneIT</include>
+                <include>JedisVersionIT</include>
+              </includes>
+              <reportNameSuffix>jedis-7</reportNameSuffix>
+              <classpathDependencyExcludes>redis.clients:jedis</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>redis.clients</groupId>
+                  <artifactId>jedis</artifactId>
+                  <version>7.0.0</version>
+                </dependency>
+              </additionalClasspathDependencies>
+              <systemPropertyVariables>
+                <expected.jedis>7.0.0</expected.jedis>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

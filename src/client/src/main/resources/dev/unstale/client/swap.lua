@@ -4,7 +4,8 @@
 -- ARGV[2]  the new bytes; empty deletes the key
 -- ARGV[3]  their time to live in milliseconds; 0 keeps the key's own
 local head = redis.pcall('GETRANGE', KEYS[1], 0, 27)
-local token = type(head) == 'string' and string.match(head, '^unstale1 [LVA] ([0-9a-f]+) $')
+local token = type(head) == 'string' and #head == 28
+  and string.match(head, '^unstale1 [LVA] ([0-9a-f]+) $')
 if (token or '') ~= ARGV[1] then
   return 0
 elseif ARGV[2] == '' then

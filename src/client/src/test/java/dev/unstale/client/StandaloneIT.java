@@ -1,0 +1,9 @@
+package dev.unstale.client;
+
+class StandaloneIT extends TopologyContract {
+
+  @Override
+  Stack stack() {
+    return Stack.shared();
+  }
+}
