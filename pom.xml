@@ -243,6 +243,9 @@
     <!-- Formatter and linter on all code; Error Prone and NullAway on main source. -->
     <profile>
       <id>checks</id>
+      <properties>
+        <checks.failOnWarning>true</checks.failOnWarning>
+      </properties>
       <dependencies>
         <!-- Without it, javac warns about the annotations in the PostgreSQL driver's classes. -->
         <dependency>
@@ -299,12 +302,12 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
-                  <failOnWarning>true</failOnWarning>
+                  <failOnWarning>${checks.failOnWarning}</failOnWarning>
                   <!-- Error Prone also needs the compiler packages that .mvn/jvm.config opens. -->
                   <compilerArgs combine.children="append">
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.unstale</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.unstale -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.(Mixin|Spec|ParentCommand|Option|Parameters),org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</arg>
                   </compilerArgs>
                   <annotationProcessorPaths combine.children="append">
                     <path>

@@ -54,6 +54,7 @@
     </subpackage>
     <subpackage name="config">
       <allow pkg="dev.unstale.relay.config"/>
+      <allow class="org.postgresql.PGProperty"/>
     </subpackage>
   </subpackage>
 </import-control>
