@@ -276,7 +276,7 @@ BEGIN
     GRANT SELECT ON ALL TABLES IN SCHEMA unstale TO %1$I;
     GRANT INSERT, UPDATE, DELETE ON
       unstale.outbox, unstale.log, unstale.live_log, unstale.target, unstale.milestone,
-      unstale.pruned, unstale.retry, unstale.dead_letter, unstale.sweep
+      unstale.pruned, unstale.retry, unstale.dead_letter, unstale.sweep, unstale.bloom_filter
     TO %1$I;
     GRANT EXECUTE ON FUNCTION
       unstale.fingerprint, unstale.open_log, unstale.scan, unstale.read_keys, unstale.read_rows,

@@ -29,9 +29,8 @@ public final class BloomFormat {
     return name;
   }
 
-  /** Loads a script and gives it the functions of bloom.lua, after its first line of flags. */
-  public static Script script(Class<?> owner, String name) {
-    String[] flagsAndBody = Script.load(owner, name).source().split("\n", 2);
-    return new Script(flagsAndBody[0] + "\n" + LAYOUT.source() + flagsAndBody[1]);
+  /** Returns a script with these flags, whose body may call the functions of bloom.lua. */
+  public static Script script(String flags, String body) {
+    return new Script("#!lua flags=" + flags + "\n" + LAYOUT.source() + body);
   }
 }

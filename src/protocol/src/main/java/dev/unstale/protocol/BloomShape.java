@@ -31,6 +31,9 @@ public record BloomShape(long bits, int hashes) {
       throw new IllegalArgumentException(
           "the rate of false positives must be from 0.000001 to 0.5, not " + falsePositiveRate);
     }
+    if (capacity < 1) {
+      throw new IllegalArgumentException("the capacity must be at least 1, not " + capacity);
+    }
     int hashes = (int) Math.round(-Math.log(falsePositiveRate) / LN_2);
     double bitsPerItem = -hashes / Math.log1p(-Math.pow(falsePositiveRate, 1.0 / hashes));
     double bits = Math.max(MIN_BITS, bitsPerItem * capacity);

@@ -49,6 +49,16 @@ public record RedisKeys(String target, String keyPrefix) {
     return OWN + target + ":bloom:";
   }
 
+  /** The Bloom filter that readers ask. */
+  public String bloom(String name) {
+    return blooms() + "{" + name + "}";
+  }
+
+  /** The one being built to replace it, in the same slot. */
+  public String bloomDraft(String name) {
+    return bloom(name) + ":draft";
+  }
+
   /** The key of a tag's generation token. */
   public static String tag(String name) {
     return TAGS + name;

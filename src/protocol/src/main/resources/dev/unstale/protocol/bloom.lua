@@ -14,10 +14,10 @@ local function bloom_offset(start, step, index, bits)
   return string.format('%d', BLOOM_HEADER_BYTES * 8 + (start + index * step) % bits)
 end
 
--- Sets the bits of the items whose hashes are numbers[first] to numbers[last], two for each.
-local function bloom_set(key, bits, hashes, numbers, first, last)
+-- Sets the bits of the items whose hashes are in numbers, two for each.
+local function bloom_set(key, bits, hashes, numbers)
   local args, count = {}, 0
-  for at = first, last, 2 do
+  for at = 1, #numbers, 2 do
     local start, step = tonumber(numbers[at]), tonumber(numbers[at + 1])
     for index = 0, hashes - 1 do
       args[count + 1], args[count + 2], args[count + 4] = 'SET', 'u1', '1'
@@ -25,7 +25,7 @@ local function bloom_set(key, bits, hashes, numbers, first, last)
       count = count + 4
     end
     -- unpack takes fewer than 8,000 values.
-    if count >= 4000 or at + 1 == last then
+    if count >= 4000 or at + 1 == #numbers then
       redis.call('BITFIELD', key, unpack(args, 1, count))
       count = 0
     end

@@ -41,6 +41,7 @@ import picocli.CommandLine.TypeConversionException;
       WhyCommand.class,
       DoctorCommand.class,
       AuditCommand.class,
+      BloomCommand.class,
       TargetsCommand.class,
       AckCommand.class,
       CompletionCommand.class,

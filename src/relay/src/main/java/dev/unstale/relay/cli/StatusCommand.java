@@ -1,5 +1,6 @@
 package dev.unstale.relay.cli;
 
+import dev.unstale.protocol.RedisRouter;
 import dev.unstale.relay.cli.health.Status;
 import dev.unstale.relay.cli.health.StatusReader;
 import dev.unstale.relay.cli.output.Output;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Option;
         "Show each target's leader, backlog and failures, and what holds the outbox's space.",
     footer = {
       "",
-      "Needs only PostgreSQL. Exits 1 when unhealthy.",
+      "Needs Redis only to show Bloom filters. Exits 1 when unhealthy.",
       "",
       "Examples:",
       "  unstale status --watch",
@@ -38,8 +39,11 @@ final class StatusCommand implements Callable<Integer> {
   public Integer call() {
     return invocation.withDatabase(
         database -> {
-          StatusReader reader = new StatusReader(database, invocation.hints());
-          return watch ? watch(reader) : once(reader);
+          try (RedisRouter redis =
+              invocation.settings().redisIfSet() == null ? null : invocation.openRouter()) {
+            StatusReader reader = new StatusReader(database, redis, invocation.hints());
+            return watch ? watch(reader) : once(reader);
+          }
         });
   }
 

@@ -7,9 +7,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Takes one page all the way: to Redis, to the stream, and to the jobs that it leaves behind. */
 final class Applier {
+  private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+
   private final Context context;
   private final Markers markers;
   private final Sweeper sweeper;
@@ -40,6 +44,7 @@ final class Applier {
 
     Markers.Outcome outcome = markers.apply(batch, mark.get(), meanwhile);
 
+    outcome.failed().forEach(this::warnIfBloom);
     // The first attempt has left a job already, and a second eviction is not worth one.
     if (pass != Pass.AGAIN) {
       context.retries().record(work.refusals());
@@ -56,6 +61,15 @@ final class Applier {
     if (!deletes.isEmpty()) {
       Markers.Outcome outcome = markers.apply(new Batch(List.of(), deletes), mark, () -> {});
       context.events().keysFound(outcome.found());
+    }
+  }
+
+  private void warnIfBloom(String key, String error) {
+    if (key.startsWith(context.space().keys().blooms())) {
+      LOG.warn(
+          "Redis refused to add to {} ({}). The Bloom filters on that primary now answer maybe. Run: unstale bloom rebuild",
+          key,
+          error);
     }
   }
 

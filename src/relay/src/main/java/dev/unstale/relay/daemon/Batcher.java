@@ -61,7 +61,8 @@ final class Batcher {
           }
         }
         case EVICT_PREFIX, EVICT_TEMPLATE -> sweeps.add(Sweep.of(row));
-        case BLOOM_ADD -> refusals.add(new Refusal(row, "No such Bloom filter", false));
+        case BLOOM_ADD, BLOOM_VOID ->
+            evictions.add(new Change(Change.Kind.BLOOM, space.keys().bloom(row.cacheKey()), row));
       }
     }
     puts.addAll(evictions);
@@ -95,7 +96,7 @@ final class Batcher {
     return switch (row.op()) {
       case EVICT, PUT -> space.allows(row.cacheKey());
       case EVICT_PREFIX, EVICT_TEMPLATE -> space.allows(Sweep.of(row).literalPrefix());
-      case BLOOM_ADD -> true;
+      case BLOOM_ADD, BLOOM_VOID -> true;
     };
   }
 

@@ -67,7 +67,15 @@ final class Markers {
       stamps[i] = nextStamp();
       Shard primary = primaries.get(i);
       Marker marker = primary.claim(stamps[i], ownLogIds);
-      found.add(lease.markerSlots().contains(primary.markerSlot()) ? marker : Marker.MISSING);
+      if (!lease.markerSlots().contains(primary.markerSlot())) {
+        marker = Marker.MISSING;
+      }
+      // A repair cannot bring back pruned adds, and a filter never expires.
+      if (lease.anyPruned()
+          && (marker.checkpoint() == null || !ownLogIds.contains(marker.logId()))) {
+        primary.voidBlooms();
+      }
+      found.add(marker);
     }
     epoch = found.get(streamHolder).epoch();
     seq = found.get(streamHolder).seq();

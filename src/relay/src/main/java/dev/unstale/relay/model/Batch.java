@@ -20,13 +20,17 @@ public record Batch(List<Change> changes, Set<String> deletes) {
     return changes.stream().anyMatch(change -> change.kind() == Change.Kind.WRITE);
   }
 
-  /** Each key once, the deleted ones first. */
+  /** Each key that an L1 may hold, once, the deleted ones first. */
   public Collection<String> keys() {
     if (changes.isEmpty()) {
       return deletes;
     }
     Set<String> keys = new LinkedHashSet<>(deletes);
-    changes.forEach(change -> keys.add(change.key()));
+    for (Change change : changes) {
+      if (change.kind() != Change.Kind.BLOOM) {
+        keys.add(change.key());
+      }
+    }
     return keys;
   }
 }

@@ -10,6 +10,8 @@ public record Change(Kind kind, String key, Row row) {
     /** A put that may have been overtaken: raise the fence, but delete. */
     RECHECK,
     /** A versioned eviction. */
-    EVICT
+    EVICT,
+    /** A row for the Bloom filter under that key, which is the same however often it comes. */
+    BLOOM
   }
 }

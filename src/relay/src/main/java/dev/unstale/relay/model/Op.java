@@ -8,7 +8,8 @@ public enum Op {
   PUT,
   EVICT_PREFIX,
   EVICT_TEMPLATE,
-  BLOOM_ADD;
+  BLOOM_ADD,
+  BLOOM_VOID;
 
   private final String sqlName = name().toLowerCase(Locale.ROOT);
 

@@ -18,6 +18,9 @@ public interface Shard {
    */
   Marker claim(String stamp, Set<String> ownLogIds);
 
+  /** Makes every Bloom filter on this primary answer "maybe" until it is rebuilt. */
+  void voidBlooms();
+
   /** Starts a call. Redis does all of it at once, or nothing if the marker has another stamp. */
   void send(Call call);
 

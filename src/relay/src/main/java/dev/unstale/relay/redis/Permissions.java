@@ -1,5 +1,6 @@
 package dev.unstale.relay.redis;
 
+import dev.unstale.protocol.BloomFormat;
 import dev.unstale.protocol.NodeConnection;
 import dev.unstale.protocol.Primary;
 import dev.unstale.protocol.RedisFailure;
@@ -34,6 +35,7 @@ public final class Permissions {
             "SET " + keys.upto(primary) + " 0",
             "HMGET " + marker + " stamp",
             "HSET " + marker + " stamp 0",
+            "HDEL " + marker + " " + BloomFormat.TOKEN_FIELD,
             "XADD " + keys.stream() + " * seq 0",
             "XTRIM " + keys.stream() + " MINID 0",
             "TIME",

@@ -2,6 +2,7 @@ package dev.unstale.relay.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.unstale.protocol.BloomFormat;
 import dev.unstale.protocol.JsonStrings;
 import dev.unstale.protocol.NodeConnection;
 import dev.unstale.protocol.Primary;
@@ -28,15 +29,17 @@ import org.jspecify.annotations.Nullable;
 /** One primary, reached over one connection and changed by one script. */
 final class RedisShard implements Shard {
   private static final Script CLAIM = Script.load(RedisShard.class, "claim.lua");
-  private static final String APPLY_BODY = Script.load(RedisShard.class, "apply.lua").source();
+  private static final String APPLY_BODY =
+      Script.load(RedisShard.class, "blooms.lua").source()
+          + Script.load(RedisShard.class, "apply.lua").source();
 
   /** Deletes, markers and announcements must go on in a full Redis. */
   private static final Script APPLY =
-      new Script("#!lua flags=allow-cross-slot-keys,allow-oom\n" + APPLY_BODY);
+      BloomFormat.script("allow-cross-slot-keys,allow-oom", APPLY_BODY);
 
   /** A full Redis refuses this one outright, which is how the relay learns to write no values. */
   private static final Script APPLY_IF_ROOM =
-      new Script("#!lua flags=allow-cross-slot-keys\n" + APPLY_BODY);
+      BloomFormat.script("allow-cross-slot-keys", APPLY_BODY);
 
   private final NodeConnection connection;
   private final Primary primary;
@@ -75,6 +78,12 @@ final class RedisShard implements Shard {
       throw new TargetTaken(keys.target());
     }
     return MarkerText.parse(text(fields.get(0)), text(fields.get(1)), text(fields.get(2)));
+  }
+
+  @Override
+  public void voidBlooms() {
+    connection.send("HDEL", keys.marker(primary), BloomFormat.TOKEN_FIELD);
+    checked(connection.read());
   }
 
   @Override
@@ -126,9 +135,15 @@ final class RedisShard implements Shard {
       add(args, keys.upto(primary), announced == null ? "" : keys.stream());
       add(args, advance.marker().epoch(), Long.toString(advance.marker().seq()));
     }
+    BloomEncoder blooms = new BloomEncoder(keys);
     for (Change change : batch.changes()) {
-      encoder.encode(change, writes, args);
+      if (change.kind() == Change.Kind.BLOOM) {
+        blooms.collect(change.row());
+      } else {
+        encoder.encode(change, writes, args);
+      }
     }
+    blooms.encode(args);
     connection.send(withSource ? "EVAL" : "EVALSHA", args);
     connection.flush();
   }

@@ -63,7 +63,7 @@ local function change(kind, key, fence_key, fence, fence_ttl, value, ttl)
 end
 
 for i = FIRST_CHANGE, #ARGV, CHANGE_SIZE do
-  local ok, problem = pcall(change, unpack(ARGV, i, i + CHANGE_SIZE - 1))
+  local ok, problem = pcall(ARGV[i] == 'bloom' and change_bloom or change, unpack(ARGV, i, i + CHANGE_SIZE - 1))
   if not ok then
     fail(ARGV[i + 1], problem)
   end

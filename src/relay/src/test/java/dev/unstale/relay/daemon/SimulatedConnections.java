@@ -48,6 +48,10 @@ final class SimulatedConnections implements Shards {
       return reach().claim(stamp, lease);
     }
 
+    /** The simulation has no Bloom filters. */
+    @Override
+    public void voidBlooms() {}
+
     @Override
     public void send(Call sent) {
       call = sent;

@@ -95,7 +95,7 @@ public final class Doctor {
   }
 
   private void checkStatus(Consumer<Finding> found) {
-    new StatusReader(database, hints)
+    new StatusReader(database, redis, hints)
         .read().findings().stream().filter(finding -> !findings.contains(finding)).forEach(found);
   }
 

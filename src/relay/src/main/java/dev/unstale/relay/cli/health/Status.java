@@ -21,6 +21,7 @@ public record Status(
     long outboxBytes,
     List<Holder> spaceHolders,
     List<Tracked> brokenTemplates,
+    List<BloomStatus> bloomFilters,
     List<Finding> findings) {
 
   private static final int MAX_SWEEPS_SHOWN = 5;
@@ -28,7 +29,8 @@ public record Status(
   /** What {@code --watch} shows while it cannot ask the database. */
   public static Status unknown(RuntimeException cause) {
     List<Finding> findings = List.of(Finding.fault("postgres", cause));
-    return new Status(false, Instant.now(), List.of(), 0, List.of(), List.of(), findings);
+    return new Status(
+        false, Instant.now(), List.of(), 0, List.of(), List.of(), List.of(), findings);
   }
 
   /** The verdict comes first, then the figures, then what to do. */
@@ -42,6 +44,7 @@ public record Status(
     if (!targets.isEmpty()) {
       renderTargets(page);
       renderSweeps(page);
+      BloomStatus.render(bloomFilters, time, page);
       page.gap().line("The outbox takes " + Units.bytes(outboxBytes) + ".");
     }
     page.gap();

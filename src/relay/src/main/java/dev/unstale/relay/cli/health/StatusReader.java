@@ -1,5 +1,6 @@
 package dev.unstale.relay.cli.health;
 
+import dev.unstale.protocol.RedisRouter;
 import dev.unstale.relay.cli.output.Finding;
 import dev.unstale.relay.cli.output.Hints;
 import dev.unstale.relay.cli.output.Text;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the state of every target from PostgreSQL, and judges it. */
 public final class StatusReader {
@@ -26,9 +28,12 @@ public final class StatusReader {
   private static final Duration MAX_LAG = Duration.ofSeconds(10);
 
   private final Database database;
+  private final @Nullable RedisRouter redis;
   private final Hints hints;
 
-  public StatusReader(Database database, Hints hints) {
+  /** Redis is needed only to see how full the Bloom filters are. */
+  public StatusReader(Database database, @Nullable RedisRouter redis, Hints hints) {
+    this.redis = redis;
     this.database = database;
     this.hints = hints;
   }
@@ -57,6 +62,7 @@ public final class StatusReader {
     }
     List<Holder> holders = new SpaceHolders(database).oldest();
     holders.forEach(holder -> findings.add(explain(holder)));
+    List<BloomStatus> blooms = new BloomReader(hints, findings::add).read(database, redis);
     findings.sort(Comparator.comparing(Finding::level).reversed());
     return new Status(
         Finding.faults(findings) == 0,
@@ -65,6 +71,7 @@ public final class StatusReader {
         outboxBytes,
         holders,
         broken,
+        blooms,
         findings);
   }
 

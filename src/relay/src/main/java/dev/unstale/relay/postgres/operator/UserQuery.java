@@ -36,13 +36,24 @@ public final class UserQuery {
 
   private final Database database;
   private final String sql;
+  private final String settings;
   private final List<String> columns;
 
   /** The query must return these columns, in this order and by any names. */
   public UserQuery(Database database, String sql, String... columns) {
+    this(database, FINAL_SEMICOLON.matcher(sql).replaceFirst(""), READ_ONLY, List.of(columns));
+  }
+
+  private UserQuery(Database database, String sql, String settings, List<String> columns) {
     this.database = database;
-    this.sql = FINAL_SEMICOLON.matcher(sql).replaceFirst("");
-    this.columns = List.of(columns);
+    this.sql = sql;
+    this.settings = settings;
+    this.columns = columns;
+  }
+
+  /** This query in the place of another's {@code %s}, to be run after more SET LOCAL statements. */
+  UserQuery inside(String outer, String moreSettings) {
+    return new UserQuery(database, outer.formatted(sql), settings + ";" + moreSettings, columns);
   }
 
   /** Checks the query without running it, and returns PostgreSQL's name for each column's type. */
@@ -63,7 +74,7 @@ public final class UserQuery {
     return LongTransaction.run(
         database,
         session -> {
-          session.update(READ_ONLY);
+          session.update(settings);
           try {
             return work.run(session);
           } catch (SQLException e) {
