@@ -2,11 +2,13 @@ package dev.unstale.client;
 
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,7 @@ public final class CacheBuilder<K, V> {
   private Function<? super K, String> keyFormat = KeySpace::plainText;
   private @Nullable Predicate<? super K> keyCheck;
   private @Nullable Function<? super K, ? extends Collection<String>> tags;
+  private @Nullable BloomFilter guard;
   private boolean pushed;
   private int schemaVersion;
   private Duration ttl = Duration.ofMinutes(10);
@@ -166,6 +169,15 @@ public final class CacheBuilder<K, V> {
     return self;
   }
 
+  /**
+   * A key that this filter denies has no value, and reaches neither L2 nor the loader. A key's item
+   * is its spelling without the cache's name: {@code 42} for {@code product:42}.
+   */
+  public CacheBuilder<K, V> guardedBy(BloomFilter filter) {
+    this.guard = Objects.requireNonNull(filter);
+    return this;
+  }
+
   /** Gives each key up to 64 tags, always the same ones. Evicting a tag evicts all that have it. */
   public <T extends K> CacheBuilder<T, V> tags(Function<T, ? extends Collection<String>> tagsOf) {
     CacheBuilder<T, V> self = narrowed();
@@ -218,7 +230,13 @@ public final class CacheBuilder<K, V> {
         shared,
         policy,
         new KeySpace<T>(name, separator, shared.keys(), keyFormat, tags),
-        new UnstaleCache.Functions<>(loader, bulkLoader, keyCheck));
+        new UnstaleCache.Functions<>(loader, bulkLoader, keyCheck, guard()));
+  }
+
+  private <T extends K> @Nullable UnaryOperator<List<T>> guard() {
+    BloomFilter filter = guard;
+    Function<? super K, String> itemOf = keyFormat;
+    return filter == null ? null : keys -> filter.retainPossible(keys, itemOf);
   }
 
   @SuppressWarnings("unchecked") // The builder only consumes keys.

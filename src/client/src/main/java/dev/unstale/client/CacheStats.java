@@ -15,7 +15,7 @@ import java.time.Duration;
  * @param waits reads that waited for another thread or process to load
  * @param refusedFills loaded values that were not cached, since an eviction had overtaken them
  * @param rejections loads that the bulkhead turned away
- * @param impossibleKeys reads that the key check turned away
+ * @param impossibleKeys reads that the key check or the Bloom filter turned away
  * @param refreshes loads of a key that still had a value to serve
  * @param staleServed reads that {@code staleIfError} saved
  * @param redisErrors round trips that failed, or that the breaker prevented

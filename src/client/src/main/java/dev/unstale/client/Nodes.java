@@ -38,6 +38,11 @@ final class Nodes {
     return new Trip(router, topology, current.nodes(), ticker);
   }
 
+  /** The primary that owns a key. It throws as {@link #trip} does. */
+  Node nodeOf(String key) {
+    return trip().nodeOf(key);
+  }
+
   boolean anyBreakerOpen() {
     return discovery.isOpen() || known().stream().anyMatch(node -> node.breaker.isOpen());
   }

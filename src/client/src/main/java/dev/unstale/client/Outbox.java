@@ -30,6 +30,9 @@ final class Outbox {
       VALUES ('put', ?, ?, ?, ? * interval '1 millisecond', false)
       """;
 
+  private static final String BLOOM_ADD =
+      "INSERT INTO unstale.outbox (op, cache_key, value, again) VALUES ('bloom_add', ?, ?, false)";
+
   private Outbox() {}
 
   static void evict(Connection connection, List<String> cacheKeys) throws SQLException {
@@ -51,6 +54,10 @@ final class Outbox {
   static void put(Connection connection, String cacheKey, byte[] bytes, long version, Duration ttl)
       throws SQLException {
     insert(connection, PUT, cacheKey, bytes, checked(version), ttl.toMillis());
+  }
+
+  static void bloomAdd(Connection connection, String filter, String item) throws SQLException {
+    insert(connection, BLOOM_ADD, filter, item);
   }
 
   /** Checked here, since PostgreSQL's refusal would abort the caller's transaction. */

@@ -33,6 +33,10 @@ final class Trip {
     return topology.clustered();
   }
 
+  Node nodeOf(String key) {
+    return nodes.get(topology.indexOf(key));
+  }
+
   Leg.Answer write(String key, Command command) {
     return legOf(key).write(key, command);
   }
@@ -95,7 +99,7 @@ final class Trip {
   }
 
   private Leg legOf(String key) {
-    Node node = nodes.get(topology.indexOf(key));
+    Node node = nodeOf(key);
     for (Leg leg : legs) {
       if (leg.node.equals(node)) {
         return leg;

@@ -39,6 +39,7 @@ public final class Unstale implements AutoCloseable {
   }
 
   private final Shared shared;
+  private final RecentAdds recentAdds = new RecentAdds();
 
   private Unstale(Shared shared) {
     this.shared = shared;
@@ -57,6 +58,11 @@ public final class Unstale implements AutoCloseable {
   /** Describes a cache, whose keys in Redis are {@code name:key}. */
   public <V> CacheBuilder<Object, V> cache(String name, Codec<V> codec) {
     return new CacheBuilder<>(shared, name, codec);
+  }
+
+  /** The Bloom filter of this name, whether or not it has been built yet. This does no I/O. */
+  public BloomFilter bloom(String name) {
+    return new BloomFilter(name, shared, recentAdds);
   }
 
   /** Evicts, in every cache, all that has this tag, once the connection's transaction commits. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,8 @@ public final class UnstaleCache<K, V> {
   record Functions<K, V>(
       @Nullable Loader<K, V> loader,
       @Nullable BulkLoader<K, V> bulkLoader,
-      @Nullable Predicate<? super K> keyCheck) {}
+      @Nullable Predicate<? super K> keyCheck,
+      @Nullable UnaryOperator<List<K>> guard) {}
 
   @FunctionalInterface
   private interface Wait<T extends @Nullable Object> {
@@ -112,7 +114,7 @@ public final class UnstaleCache<K, V> {
     if (known != null) {
       return new Lookup.Hit<>(known.value());
     }
-    return isPossible(key) ? waiting(() -> reader.lookup(key)) : new Lookup.Hit<>(Optional.empty());
+    return mayExist(key) ? waiting(() -> reader.lookup(key)) : new Lookup.Hit<>(Optional.empty());
   }
 
   /** What either level holds, or empty on a miss. It takes no lease, and waits for no load. */
@@ -171,7 +173,7 @@ public final class UnstaleCache<K, V> {
   }
 
   private Optional<V> read(K key, Loader<K, V> loader) {
-    return isPossible(key)
+    return mayExist(key)
         ? waiting(() -> reader.load(key, reader.lookup(key), loader))
         : Optional.empty();
   }
@@ -189,7 +191,7 @@ public final class UnstaleCache<K, V> {
         rest.add(key);
       }
     }
-    values.putAll(waiting(() -> bulkReader.read(rest, bulkLoader)));
+    values.putAll(waiting(() -> bulkReader.read(guarded(rest), bulkLoader)));
     return values;
   }
 
@@ -200,6 +202,20 @@ public final class UnstaleCache<K, V> {
     }
     parts.counters().impossibleKeys.increment();
     return false;
+  }
+
+  private boolean mayExist(K key) {
+    return isPossible(key) && !guarded(List.of(key)).isEmpty();
+  }
+
+  /** A filter's "absent" is never cached either: no eviction would end it. */
+  private List<K> guarded(List<K> wanted) {
+    if (functions.guard() == null) {
+      return wanted;
+    }
+    List<K> possible = functions.guard().apply(wanted);
+    parts.counters().impossibleKeys.add(wanted.size() - possible.size());
+    return possible;
   }
 
   private Loader<K, V> loader() {
