@@ -1,5 +1,6 @@
 package dev.unstale.bench;
 
+import dev.unstale.bench.bloom.BloomSuite;
 import dev.unstale.bench.relay.RelaySuite;
 import dev.unstale.bench.sql.SqlSuite;
 import picocli.CommandLine;
@@ -15,6 +16,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       RelaySuite.class,
       SqlSuite.class,
+      BloomSuite.class,
     })
 public final class Bench {
   private Bench() {}

@@ -60,6 +60,11 @@ public final class RelayProcess implements AutoCloseable {
     return jar;
   }
 
+  /** Runs one command on a JVM with only these options, as a benchmark needs. */
+  public static CommandResult command(List<String> jvmOptions, List<String> arguments) {
+    return CommandResult.of(java(jvmOptions, Map.of(), arguments));
+  }
+
   /** Waits until /readyz answers 200; fails with the log if the relay exits first. */
   public RelayProcess awaitReady() {
     child.await("/readyz", () -> get("/readyz").status() == HttpURLConnection.HTTP_OK);
