@@ -12,6 +12,9 @@ RUN modules=$(jdeps --print-module-deps --ignore-missing-deps --multi-release 17
       src/relay/target/unstale.jar) \
  && jlink --add-modules "$modules,jdk.crypto.ec" --strip-java-debug-attributes \
       --compress=2 --no-header-files --no-man-pages --output /opt/unstale/java
+# Classes to archive, besides those that the trial run below loads with no server to talk to.
+RUN jar --list --file src/relay/target/unstale.jar | sed -n 's/\.class$//p' \
+  | grep -E '^(dev/unstale|org/postgresql|org/flywaydb|com/zaxxer|io/prometheus)/' >/opt/unstale/more
 # The class archive below is tied to the jar's time, and layers keep only whole seconds.
 RUN cp src/relay/target/unstale.jar /opt/unstale/ && touch -t 200001010000 /opt/unstale/unstale.jar
 
@@ -22,9 +25,10 @@ ENV LANG=C.UTF-8 UNSTALE_HTTP_ADDRESS=0.0.0.0
 # Class-data sharing: classes are parsed once, here, and each start maps them into memory.
 RUN cd /opt/unstale \
  && java/bin/java -XX:DumpLoadedClassList=classes -jar unstale.jar migrate --sql >/dev/null \
+ && cat more >>classes \
  && java/bin/java -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile=unstale.jsa \
       -cp /opt/unstale/unstale.jar >/dev/null \
- && rm classes
+ && rm classes more
 USER 65532:65532
 EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=3s --start-period=15s CMD ["healthcheck"]

@@ -36,3 +36,4 @@ services:
     mem_limit: 512m
     read_only: true
     restart: unless-stopped
+    stop_grace_period: 15s
