@@ -50,11 +50,12 @@ final class FigureMetrics implements MultiCollector {
             now.brokenTemplates()));
   }
 
-  private GaugeSnapshot gauge(String name, String help, double value) {
+  private GaugeSnapshot gauge(String name, String help, Number value) {
     return GaugeSnapshot.builder()
         .name(name)
         .help(help)
-        .dataPoint(GaugeDataPointSnapshot.builder().labels(labels).value(value).build())
+        .dataPoint(
+            GaugeDataPointSnapshot.builder().labels(labels).value(value.doubleValue()).build())
         .build();
   }
 }

@@ -1,5 +1,7 @@
 package dev.unstale.relay.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.unstale.relay.model.Dependency;
 import dev.unstale.relay.model.Op;
 import dev.unstale.relay.model.RelayEvents;
@@ -12,8 +14,10 @@ import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The metrics that this process counts itself. Every series exists from the start. */
 final class RelayMetrics implements RelayEvents {
@@ -23,8 +27,8 @@ final class RelayMetrics implements RelayEvents {
     0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300
   };
 
-  private final List<CounterDataPoint> appliedByOp;
-  private final List<GaugeDataPoint> outageByDependency;
+  private final Map<Op, CounterDataPoint> appliedByOp = new EnumMap<>(Op.class);
+  private final Map<Dependency, GaugeDataPoint> outages = new EnumMap<>(Dependency.class);
   private final CounterDataPoint keysFound;
   private final CounterDataPoint repairs;
   private final GaugeDataPoint leader;
@@ -35,16 +39,18 @@ final class RelayMetrics implements RelayEvents {
         counter("unstale_applied_total", "Rows applied, without repeats and repairs")
             .labelNames(TARGET, "op")
             .register(registry);
-    appliedByOp =
-        Arrays.stream(Op.values()).map(op -> applied.labelValues(target, op.sqlName())).toList();
+    for (Op op : Op.values()) {
+      appliedByOp.put(op, applied.labelValues(target, op.sqlName()));
+    }
     Gauge outage =
         gauge("unstale_outage", "1 while this relay cannot use the server")
             .labelNames(TARGET, "dependency")
             .register(registry);
-    outageByDependency =
-        Arrays.stream(Dependency.values()).map(d -> outage.labelValues(target, label(d))).toList();
+    for (Dependency dependency : Dependency.values()) {
+      outages.put(dependency, outage.labelValues(target, label(dependency)));
+    }
     // A server counts as away until the daemon has reached it.
-    outageByDependency.forEach(gauge -> gauge.set(1));
+    outages.values().forEach(gauge -> gauge.set(1));
     keysFound =
         counter("unstale_keys_found_total", "Keys that existed when they were deleted or replaced")
             .register(registry)
@@ -71,7 +77,7 @@ final class RelayMetrics implements RelayEvents {
 
   @Override
   public void applied(Op op, int rows) {
-    appliedByOp.get(op.ordinal()).inc(rows);
+    requireNonNull(appliedByOp.get(op)).inc(rows);
   }
 
   @Override
@@ -97,13 +103,13 @@ final class RelayMetrics implements RelayEvents {
 
   @Override
   public void available(Dependency dependency, boolean available) {
-    outageByDependency.get(dependency.ordinal()).set(available ? 0 : 1);
+    requireNonNull(outages.get(dependency)).set(available ? 0 : 1);
   }
 
   /** The servers that cannot be used now, spelled as in the metric. */
   List<String> unavailable() {
     return Arrays.stream(Dependency.values())
-        .filter(dependency -> outageByDependency.get(dependency.ordinal()).get() > 0)
+        .filter(dependency -> requireNonNull(outages.get(dependency)).get() > 0)
         .map(RelayMetrics::label)
         .toList();
   }
