@@ -159,7 +159,12 @@ public final class UnstaleCache<K, V> {
    * best effort, reaches no other process's L1, and so never replaces {@link #evict}.
    */
   public void evictNow(K key) {
-    writer.evictNow(key);
+    writer.evictNow(List.of(key));
+  }
+
+  /** The same for several keys, with one round trip for each 1,000. */
+  public void evictAllNow(Collection<? extends K> keys) {
+    writer.evictNow(keys);
   }
 
   /** Does to every key of this cache what {@link #evictNow} does to one. */

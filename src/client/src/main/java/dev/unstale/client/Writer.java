@@ -58,8 +58,8 @@ final class Writer<K, V> {
     ownWrites.wrote(connection, List.of(wholeCache), wholeCache);
   }
 
-  void evictNow(K key) {
-    ownWrites.evict(List.of(change(keys.cacheKey(key))));
+  void evictNow(Collection<? extends K> evicted) {
+    ownWrites.evict(evicted.stream().map(keys::cacheKey).map(this::change).toList());
   }
 
   void clearNow() {
