@@ -89,7 +89,7 @@ CREATE TABLE unstale.dead_letter (
   fingerprint    bytea       NOT NULL,
   UNIQUE (target, fingerprint)
 ) WITH (vacuum_truncate = off, toast.vacuum_truncate = off);
-CREATE INDEX dead_letter_newest ON unstale.dead_letter (target, id);
+CREATE INDEX dead_letter_cause ON unstale.dead_letter (target, hashtext(error), id);
 CREATE INDEX dead_letter_key ON unstale.dead_letter (target, left(cache_key, 128), id);
 
 -- A sweep that is asked for while it runs is both running and waiting, and so runs once more.

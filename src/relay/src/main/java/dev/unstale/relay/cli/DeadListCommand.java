@@ -104,7 +104,7 @@ final class DeadListCommand implements Callable<Integer> {
     }
     page.gap().table(causes);
     if (report.estimated) {
-      page.line("  ~ is an estimate from a sample, which can miss a rare cause.");
+      page.line("  ~ is an estimate: there are too many rows to count quickly.");
     }
     page.gap().table(rows(report.deadLetters, errors, now)).gap();
     Hints hints = invocation.hints();

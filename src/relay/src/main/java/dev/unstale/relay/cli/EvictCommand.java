@@ -97,9 +97,12 @@ final class EvictCommand implements Callable<Integer> {
                   targets.positions(target).filter(at -> !at.applied().isBefore(head)).isPresent()
                       && !(prefix && new OpenSweeps(database).anyOf(target, keys)),
               timeout);
-      Map<String, String> refused =
-          new KeyHistory(database, target).refusedSince(start, keys, prefix);
-      return report(keys, done ? Outcome.EVICTED : Outcome.TIMED_OUT, refused);
+      return done
+          ? report(
+              keys,
+              Outcome.EVICTED,
+              new KeyHistory(database, target).refusedSince(start, keys, prefix))
+          : report(keys, Outcome.TIMED_OUT, Map.of());
     }
   }
 

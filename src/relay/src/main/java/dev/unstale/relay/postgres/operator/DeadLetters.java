@@ -2,6 +2,8 @@ package dev.unstale.relay.postgres.operator;
 
 import dev.unstale.relay.postgres.Database;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,50 +17,67 @@ public final class DeadLetters {
   /** The dead letters that share an error. */
   public record Cause(String error, long count, boolean estimated, Instant lastFailedAt) {}
 
-  /** Counts the newest 20,000 exactly, and the rest from 200 evenly spaced runs of 50 ids. */
-  private static final String CAUSES =
+  private static final int COUNTED_ROWS = 20_000;
+  private static final int SAMPLED_RUNS = 200;
+
+  /** Steps through the index from one cause to the next, so a rare one is as quick as any. */
+  private static final String ERRORS =
       """
-      WITH wanted (target, key, error, since) AS NOT MATERIALIZED (
-        VALUES (?::text, ?::text, ?::text, ?::timestamptz)
-      ), matching AS NOT MATERIALIZED (
-        SELECT d.id, d.error, d.last_failed_at
-        FROM unstale.dead_letter d JOIN wanted w USING (target)
-        WHERE (w.key IS NULL OR left(d.cache_key, 128) = left(w.key, 128) AND d.cache_key = w.key)
-          AND (w.error IS NULL OR strpos(lower(d.error), lower(w.error)) > 0)
-          AND (w.since IS NULL OR d.last_failed_at >= w.since)
-      ), newest AS (
-        SELECT * FROM matching ORDER BY id DESC LIMIT 20000
-      ), rest AS MATERIALIZED (
-        SELECT low, high, ceil((high - low) / 200.0)::bigint AS stride
-        FROM (SELECT min(id) FROM newest HAVING count(*) = 20000) h (high),
-          (SELECT id FROM matching ORDER BY id LIMIT 1) l (low)
-        WHERE low < high
-      ), weighted AS (
-        SELECT error, last_failed_at, 1.0::float8 AS weight FROM newest
+      WITH RECURSIVE wanted (target, error) AS NOT MATERIALIZED (
+        VALUES (?::text, ?::text)
+      ), cause (hash, error) AS (
+        SELECT -2147483649::bigint, NULL::text
         UNION ALL
-        SELECT m.error, m.last_failed_at, stride::float8 / least(stride, 50)
-        FROM rest, generate_series(low, high - 1, stride) AS start,
-          LATERAL (
-            SELECT * FROM matching
-            WHERE id >= start AND id < least(start + least(stride, 50), high) OFFSET 0) m
+        SELECT next.* FROM cause, wanted w, LATERAL (
+          SELECT hashtext(error), error FROM unstale.dead_letter
+          WHERE target = w.target AND hashtext(error) > cause.hash
+          ORDER BY hashtext(error) LIMIT 1) next
       )
-      SELECT error, round(sum(weight))::bigint AS count, max(last_failed_at) AS last_failed_at,
-        EXISTS (SELECT FROM rest WHERE stride > 50) AS estimated
-      FROM weighted GROUP BY error ORDER BY 2 DESC, 1
+      SELECT cause.error FROM cause, wanted w
+      WHERE strpos(lower(cause.error), lower(coalesce(w.error, ''))) > 0
+      """;
+
+  /** Counts a cause's newest rows exactly, and the rest from evenly spaced runs of 50 ids. */
+  private static final String CAUSE =
+      """
+      WITH wanted (target, key, since, error, counted, runs) AS NOT MATERIALIZED (
+        VALUES (?::text, ?::text, ?::timestamptz, ?::text, ?::int, ?::numeric)
+      ), matching AS NOT MATERIALIZED (
+        SELECT id, last_failed_at FROM unstale.dead_letter d JOIN wanted w USING (target, error)
+        WHERE (w.since IS NULL OR last_failed_at >= w.since) AND (
+          w.key IS NULL AND hashtext(d.error) = hashtext(w.error)
+          OR left(cache_key, 128) = left(w.key, 128) AND cache_key = w.key)
+      ), newest AS (
+        SELECT count(*) AS size, min(id) AS high, max(last_failed_at) AS last_failed_at
+        FROM (SELECT * FROM matching ORDER BY id DESC LIMIT (SELECT counted FROM wanted)) m
+      ), rest AS (
+        SELECT low, high, ceil((high - low) / runs)::bigint AS stride
+        FROM newest, wanted, (SELECT id FROM matching ORDER BY id LIMIT 1) l (low)
+        WHERE size = counted AND low < high
+      )
+      SELECT last_failed_at, EXISTS (SELECT FROM rest WHERE stride > 50) AS estimated,
+        size + (
+          SELECT coalesce(sum(found * stride) / min(least(stride, 50)), 0)::bigint
+          FROM rest, generate_series(low, high - 1, stride) AS start, LATERAL (
+            SELECT count(*) FROM matching
+            WHERE id >= start AND id < least(start + least(stride, 50), high)) run (found)
+        ) AS count
+      FROM newest WHERE size > 0
       """;
 
   private static final String IDS =
       """
-      WITH wanted (target, key, error, since) AS (
-        VALUES (?::text, ?::text, ?::text, ?::timestamptz)
+      WITH wanted (target, key, since, errors, before_id, size) AS NOT MATERIALIZED (
+        VALUES (?::text, ?::text, ?::timestamptz, ?::text[], ?::bigint, ?::int)
       )
-      SELECT d.id
-      FROM unstale.dead_letter d JOIN wanted w USING (target)
-      WHERE (w.key IS NULL OR left(d.cache_key, 128) = left(w.key, 128) AND d.cache_key = w.key)
-        AND (w.error IS NULL OR strpos(lower(d.error), lower(w.error)) > 0)
-        AND (w.since IS NULL OR d.last_failed_at >= w.since)
-        AND d.id < ?
-      ORDER BY d.id DESC LIMIT ?
+      SELECT id FROM wanted w, unnest(errors) AS cause, LATERAL (
+        SELECT id FROM unstale.dead_letter
+        WHERE target = w.target AND error = cause AND id < before_id
+          AND (w.since IS NULL OR last_failed_at >= w.since) AND (
+            w.key IS NULL AND hashtext(error) = hashtext(cause)
+            OR left(cache_key, 128) = left(w.key, 128) AND cache_key = w.key)
+        ORDER BY id DESC LIMIT w.size) d
+      ORDER BY id DESC LIMIT (SELECT size FROM wanted)
       """;
 
   private static final String BY_ID =
@@ -83,21 +102,30 @@ public final class DeadLetters {
     this.database = database;
   }
 
-  /** The commonest cause comes first. */
+  /** The commonest cause comes first. The causes share one budget of rows to read. */
   public List<Cause> causes(Filter filter) {
-    return LongTransaction.search(
-        database,
-        CAUSES,
-        row ->
-            new Cause(
-                row.getString("error"),
-                row.getLong("count"),
-                row.getBoolean("estimated"),
-                row.getTimestamp("last_failed_at").toInstant()),
-        filter.target(),
-        filter.key(),
-        filter.error(),
-        filter.since());
+    List<String> errors = errors(filter);
+    List<Cause> causes = new ArrayList<>();
+    for (String error : errors) {
+      causes.addAll(
+          LongTransaction.search(
+              database,
+              CAUSE,
+              row ->
+                  new Cause(
+                      error,
+                      row.getLong("count"),
+                      row.getBoolean("estimated"),
+                      row.getTimestamp("last_failed_at").toInstant()),
+              filter.target(),
+              filter.key(),
+              filter.since(),
+              error,
+              COUNTED_ROWS / errors.size() + 1,
+              SAMPLED_RUNS / errors.size() + 1));
+    }
+    causes.sort(Comparator.comparingLong(Cause::count).reversed());
+    return causes;
   }
 
   /** The ids of one page, newest first. */
@@ -108,8 +136,8 @@ public final class DeadLetters {
         row -> row.getLong("id"),
         filter.target(),
         filter.key(),
-        filter.error(),
         filter.since(),
+        errors(filter).toArray(String[]::new),
         beforeId,
         limit);
   }
@@ -132,5 +160,10 @@ public final class DeadLetters {
   /** Deletes dead letters, and returns how many. */
   public long discard(List<Long> ids) {
     return database.update(DISCARD, (Object) ids.toArray(Long[]::new));
+  }
+
+  private List<String> errors(Filter filter) {
+    return LongTransaction.search(
+        database, ERRORS, row -> row.getString("error"), filter.target(), filter.error());
   }
 }

@@ -120,8 +120,8 @@ public final class KeyHistory {
   /** The errors of the first few among these keys, or below these prefixes, that failed lately. */
   public Map<String, String> refusedSince(Instant since, List<String> keys, boolean byPrefix) {
     Map<String, String> refused = new TreeMap<>();
-    database
-        .query(
+    LongTransaction.search(
+            database,
             REFUSED,
             row -> Map.entry(row.getString("cache_key"), row.getString("error")),
             target,
