@@ -3,7 +3,7 @@
 #
 # `need postgres redis` exports TEST_POSTGRES and TEST_REDIS_SERVER, which the test kit reads. A
 # variable that is set already wins. micromamba and apt install into one private folder, so they
-# need no sudo and start no system service; delete that folder to undo everything.
+# need no sudo and start no system service. The one exception is Node from apt.
 
 if [ "$(id -u)" = 0 ]; then
   # Not under /root: PostgreSQL refuses to run as root, so another user must be able to read it.
@@ -55,7 +55,7 @@ provide() {
   if [ -z "$path" ] && [ -n "$conda" ] && has micromamba && conda_install "$conda"; then
     path=$(locate "$program" "$least")
   fi
-  if [ -z "$path" ] && has apt-get && apt_unpack "$debian"; then
+  if [ -z "$path" ] && has apt-get && apt_provide "$debian"; then
     path=$(locate "$program" "$least")
   fi
   if [ -z "$path" ] && has brew; then
@@ -99,6 +99,19 @@ conda_install() {
   echo "Installing $1 from conda-forge into $tools" >&2
   (umask 022 && quietly micromamba create --yes --override-channels --channel conda-forge \
     --prefix "$tools/${1/=/-}" "$1")
+}
+
+apt_provide() {
+  if [ "$1" != nodejs ]; then
+    apt_unpack "$1"
+    return
+  fi
+  # Debian's Node runs only from its usual place.
+  local as_root=(env)
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  echo "Installing $1 on this machine with apt, as root" >&2
+  quietly "${as_root[@]}" apt-get update &&
+    quietly "${as_root[@]}" apt-get install --yes --no-install-recommends "$1"
 }
 
 # Unpacks a Debian or Ubuntu package and the dependencies that this machine lacks, and puts a
