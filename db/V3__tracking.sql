@@ -199,6 +199,10 @@ BEGIN
   INTO doomed, listed FROM unstale.tracked t;
   IF doomed IS NOT NULL THEN
     PERFORM unstale.lock_for_tracking(tbl, dropping => true);
+    -- A filter that is no longer fed would hide new rows.
+    INSERT INTO unstale.outbox (op, cache_key, again)
+    SELECT DISTINCT 'bloom_void', t.bloom, false FROM unstale.tracked t
+    WHERE t.tracker = ANY (doomed) AND t.bloom IS NOT NULL;
   END IF;
   -- The trackers of dropped tables go too.
   FOR unwanted IN

@@ -121,6 +121,15 @@ class BloomIT extends BloomSafety {
   }
 
   @Test
+  void aFilterEndsWhenItsTableIsUntracked() {
+    Items items = rig.new Items().build();
+
+    rig.database.execute("SELECT unstale.untrack(?::regclass)", items.name);
+
+    items.assertOutOfUse();
+  }
+
+  @Test
   void aFilterEndsWhenItsColumnIsRenamed() {
     Items items = rig.new Items().build();
 

@@ -134,7 +134,7 @@ final class BloomRebuildCommand implements Callable<Integer> {
       page.line(
           Page.Tone.WARNING,
           "No relay",
-          "is serving this target on this Redis. The filter answers \"maybe\" until one does.");
+          "is serving this target on this Redis. Start one, then see: unstale status");
     }
   }
 }
