@@ -17,6 +17,8 @@
     <module>src/protocol</module>
     <module>src/relay</module>
     <module>src/client</module>
+    <module>src/spring</module>
+    <module>src/spring/boot4</module>
     <module>src/chaos</module>
   </modules>
 

@@ -1,0 +1,78 @@
+package dev.unstale.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.unstale.protocol.Credentials;
+import dev.unstale.protocol.Endpoint;
+import dev.unstale.protocol.RedisUrl;
+import java.net.URLEncoder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.core.env.Environment;
+
+/** Boot's {@code spring.data.redis.*} settings, read without Spring Data on the class path. */
+record DataRedisSettings(
+    @Nullable String url,
+    @DefaultValue("localhost") String host,
+    @DefaultValue("6379") int port,
+    @DefaultValue("0") int database,
+    @DefaultValue("") String username,
+    @DefaultValue("") String password,
+    @DefaultValue Ssl ssl,
+    @Nullable Sentinel sentinel,
+    @Nullable Cluster cluster) {
+
+  record Ssl(@Nullable Boolean enabled, @Nullable String bundle) {}
+
+  record Sentinel(
+      @DefaultValue("") String master,
+      @DefaultValue List<String> nodes,
+      @DefaultValue("") String username,
+      @DefaultValue("") String password) {}
+
+  record Cluster(@DefaultValue List<String> nodes) {}
+
+  static DataRedisSettings of(Environment environment) {
+    return Binder.get(environment).bindOrCreate("spring.data.redis", DataRedisSettings.class);
+  }
+
+  /** As in Boot, Sentinel goes before Cluster, and a URL replaces host, login and database. */
+  String toUrl() {
+    RedisUrl given = url == null ? null : RedisUrl.parse(url);
+    Credentials login = given == null ? new Credentials(username, password) : given.credentials();
+    int number = given == null ? database : given.database();
+    boolean tls =
+        requireNonNullElse(ssl.enabled, ssl.bundle != null) || (given != null && given.tls());
+    String scheme = tls ? "rediss" : "redis";
+    String query = "?username=" + encode(login.user()) + "&password=" + encode(login.password());
+    if (sentinel != null) {
+      return "%s+sentinel://%s/%s/%s%s&sentinel_username=%s&sentinel_password=%s"
+          .formatted(
+              scheme,
+              String.join(",", sentinel.nodes),
+              encode(sentinel.master),
+              number,
+              query,
+              encode(sentinel.username),
+              encode(sentinel.password));
+    }
+    if (cluster != null && !cluster.nodes.isEmpty()) {
+      return scheme + "+cluster://" + String.join(",", cluster.nodes) + query;
+    }
+    Endpoint server = given == null ? new Endpoint(host, port) : given.endpoints().get(0);
+    return scheme + "://" + server + "/" + number + query;
+  }
+
+  /** Leaves out the passwords. */
+  @Override
+  public String toString() {
+    return RedisUrl.parse(toUrl()).toString();
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+}

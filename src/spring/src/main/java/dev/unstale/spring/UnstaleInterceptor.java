@@ -1,0 +1,94 @@
+package dev.unstale.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
+import org.springframework.cache.interceptor.CacheOperationInvoker;
+import org.springframework.cache.interceptor.CacheResolver;
+import org.springframework.cache.interceptor.CacheableOperation;
+import org.springframework.core.MethodClassKey;
+
+/**
+ * Spring's cache interceptor, plus what its {@link Cache} interface leaves out: which annotation is
+ * asking, what the method returns, and when the call ends. Other managers' caches pass untouched.
+ */
+final class UnstaleInterceptor extends CacheInterceptor {
+  private static final long serialVersionUID = 1;
+
+  private final transient Map<MethodClassKey, Signature> signatures = new ConcurrentHashMap<>();
+
+  UnstaleInterceptor(CacheInterceptor original, BeanFactory beans) {
+    configure(
+        original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
+    setCacheOperationSource(original.getCacheOperationSource());
+    setBeanFactory(beans);
+  }
+
+  /** Whether a method evicts or puts. */
+  boolean writes(Method method, Class<?> targetClass) {
+    Collection<CacheOperation> operations =
+        requireNonNull(getCacheOperationSource()).getCacheOperations(method, targetClass);
+    return operations != null
+        && !operations.stream().allMatch(CacheableOperation.class::isInstance);
+  }
+
+  /** Intercepts for a target that is not the invocation's own, but a proxy around that. */
+  @Nullable Object invokeFor(Object target, MethodInvocation invocation) throws Throwable {
+    CacheOperationInvoker invoker =
+        () -> {
+          try {
+            return invocation.proceed();
+          } catch (Throwable e) {
+            throw new CacheOperationInvoker.ThrowableWrapper(e);
+          }
+        };
+    try {
+      return execute(invoker, target, invocation.getMethod(), invocation.getArguments());
+    } catch (CacheOperationInvoker.ThrowableWrapper e) {
+      throw e.getOriginal();
+    }
+  }
+
+  @Override
+  protected @Nullable Object execute(
+      CacheOperationInvoker invoker, Object target, Method method, Object[] args) {
+    try (Call call = Call.begin()) {
+      return call.endsWith(
+          super.execute(() -> call.loaded(invoker.invoke()), target, method, args));
+    }
+  }
+
+  @Override
+  protected Collection<? extends Cache> getCaches(
+      CacheOperationInvocationContext<CacheOperation> context, CacheResolver resolver) {
+    Collection<? extends Cache> resolved = super.getCaches(context, resolver);
+    List<Cache> caches = new ArrayList<>(resolved.size());
+    for (Cache cache : resolved) {
+      caches.add(cache instanceof SpringCache ours ? bind(ours.region, context) : cache);
+    }
+    return caches;
+  }
+
+  private Cache bind(Region region, CacheOperationInvocationContext<CacheOperation> context) {
+    Method method = context.getMethod();
+    Class<?> targetClass = context.getTarget().getClass();
+    Signature signature =
+        signatures.computeIfAbsent(
+            new MethodClassKey(method, targetClass), key -> new Signature(method, targetClass));
+    return context.getOperation() instanceof CacheableOperation
+        ? new Reading(region, Call.current(), signature)
+        : new Writing(region, Call.current(), signature);
+  }
+}
