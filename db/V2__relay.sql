@@ -52,9 +52,9 @@ CREATE TABLE unstale.pruned (
 INSERT INTO unstale.pruned DEFAULT VALUES;
 
 -- Keys are too long for an index, so equal jobs merge on this digest.
-CREATE FUNCTION unstale.fingerprint(op text, cache_key text, item text DEFAULT NULL)
+CREATE FUNCTION unstale.fingerprint(op text, cache_key text)
 RETURNS bytea LANGUAGE sql STABLE AS $$
-  SELECT sha256(convert_to(concat_ws(' ', op, length(cache_key), cache_key, item), 'UTF8'))
+  SELECT sha256(convert_to(op || ' ' || cache_key, 'UTF8'))
 $$;
 
 -- A refused put waits here as an eviction at its version, so no cached value is ever kept.
@@ -64,7 +64,6 @@ CREATE TABLE unstale.retry (
   op             text        NOT NULL,
   cache_key      text        NOT NULL,
   version        bigint,
-  item           text,
   error          text        NOT NULL,
   attempts       integer     NOT NULL,
   failing_since  timestamptz NOT NULL,
@@ -81,7 +80,6 @@ CREATE TABLE unstale.dead_letter (
   op             text        NOT NULL,
   cache_key      text        NOT NULL,
   version        bigint,
-  item           text,
   error          text        NOT NULL,
   attempts       integer     NOT NULL,
   failing_since  timestamptz NOT NULL,

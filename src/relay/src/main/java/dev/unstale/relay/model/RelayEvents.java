@@ -8,7 +8,7 @@ public interface RelayEvents {
   /** Redis confirmed live rows; repeats and repairs are not counted. */
   void applied(Op op, int rows);
 
-  /** This many keys of live rows existed when they were deleted or overwritten. */
+  /** This many keys of live rows existed when they were deleted. */
   void keysFound(long keys);
 
   /** A live batch was confirmed this long after its oldest row was inserted. */

@@ -1,6 +1,5 @@
 package dev.unstale.relay.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.unstale.relay.model.Backoff;
 import dev.unstale.relay.model.Op;
@@ -25,18 +24,18 @@ public final class PostgresRetries implements Retries {
   private static final String RECORD =
       """
       WITH refused AS (
-        SELECT ?::text AS target, op, cache_key, max(version) AS version, item, max(error) AS error,
+        SELECT ?::text AS target, op, cache_key, max(version) AS version, max(error) AS error,
           max(attempts) AS attempts, coalesce(min(failing_since), now()) AS failing_since,
           now() + min(delay_millis) * interval '1 millisecond' AS due_at,
-          unstale.fingerprint(op, cache_key, item) AS fingerprint, bool_or(delay_millis IS NULL) AS dead
-        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::text[], ?::text[], ?::integer[],
+          unstale.fingerprint(op, cache_key) AS fingerprint, bool_or(delay_millis IS NULL) AS dead
+        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::text[], ?::integer[],
           ?::timestamptz[], ?::bigint[])
-          AS r (op, cache_key, version, item, error, attempts, failing_since, delay_millis)
-        GROUP BY op, cache_key, item
+          AS r (op, cache_key, version, error, attempts, failing_since, delay_millis)
+        GROUP BY op, cache_key
       ), waiting AS (
         INSERT INTO unstale.retry AS old
-          (target, op, cache_key, version, item, error, attempts, failing_since, due_at, fingerprint)
-        SELECT target, op, cache_key, version, item, error, attempts, failing_since, due_at, fingerprint
+          (target, op, cache_key, version, error, attempts, failing_since, due_at, fingerprint)
+        SELECT target, op, cache_key, version, error, attempts, failing_since, due_at, fingerprint
         FROM refused WHERE NOT dead
         ON CONFLICT (target, fingerprint) DO UPDATE
         SET version = greatest(old.version, excluded.version), error = excluded.error,
@@ -44,8 +43,8 @@ public final class PostgresRetries implements Retries {
           failing_since = least(old.failing_since, excluded.failing_since)
       )
       INSERT INTO unstale.dead_letter AS old
-        (target, op, cache_key, version, item, error, attempts, failing_since, fingerprint)
-      SELECT target, op, cache_key, version, item, error, attempts, failing_since, fingerprint
+        (target, op, cache_key, version, error, attempts, failing_since, fingerprint)
+      SELECT target, op, cache_key, version, error, attempts, failing_since, fingerprint
       FROM refused WHERE dead
       ON CONFLICT (target, fingerprint) DO UPDATE
       SET version = greatest(old.version, excluded.version), error = excluded.error,
@@ -62,8 +61,8 @@ public final class PostgresRetries implements Retries {
           ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED))
         RETURNING *
       )
-      INSERT INTO unstale.outbox (op, cache_key, version, value, target, attempts, failing_since, again)
-      SELECT op, cache_key, version, item, target, attempts, failing_since, false FROM due
+      INSERT INTO unstale.outbox (op, cache_key, version, target, attempts, failing_since, again)
+      SELECT op, cache_key, version, target, attempts, failing_since, false FROM due
       """;
 
   private final Database database;
@@ -89,7 +88,6 @@ public final class PostgresRetries implements Retries {
         rows.stream().map(PostgresRetries::retriedOp).toArray(String[]::new),
         rows.stream().map(Row::cacheKey).toArray(String[]::new),
         rows.stream().map(row -> row.isVersioned() ? row.version() : null).toArray(Long[]::new),
-        rows.stream().map(PostgresRetries::item).toArray(String[]::new),
         refusals.stream().map(Refusal::error).toArray(String[]::new),
         rows.stream().map(row -> row.attempts() + 1).toArray(Integer[]::new),
         rows.stream().map(Row::failingSince).toArray(String[]::new),
@@ -118,10 +116,5 @@ public final class PostgresRetries implements Retries {
   /** By the time a put is retried it may have been overtaken, so it only evicts. */
   private static String retriedOp(Row row) {
     return (row.op() == Op.PUT ? Op.EVICT : row.op()).sqlName();
-  }
-
-  private static @Nullable String item(Row row) {
-    byte[] value = row.value();
-    return row.op() == Op.BLOOM_ADD && value != null ? new String(value, UTF_8) : null;
   }
 }

@@ -30,7 +30,7 @@ public final class Permissions {
             "EVALSHA " + PROBE.sha() + " 1 " + marker,
             "UNLINK " + RedisKeys.tag("probe"),
             "GET " + fence,
-            "STRLEN " + fence,
+            "GETRANGE " + fence + " 0 0",
             "SET " + fence + " 0",
             "SET " + keys.upto(primary) + " 0",
             "HMGET " + marker + " stamp",

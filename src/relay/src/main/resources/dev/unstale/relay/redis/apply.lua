@@ -6,7 +6,7 @@ local expected_stamp, stamp, keys_json, delete_count, clustered = unpack(ARGV, 1
 local checkpoint, upto, prefixes, upto_key, stream, epoch, seq = unpack(ARGV, 6, 12)
 local FIRST_CHANGE, CHANGE_SIZE = 13, 7
 local ORDER_SIZE, VERSION_SIZE, VOIDED = 38, 19, '-'
-local MAX_VALUE_BYTES, STREAM_HALF_BYTES, UNLINK_MOST = 8388608, 4194304, 4000
+local MAX_VALUE_BYTES, STREAM_HALF_BYTES, UNLINK_MOST = '8388608', 4194304, 4000
 
 local call, sub = redis.call, string.sub
 local state = call('HMGET', marker, 'stamp', 'upto', 'stream_bytes', 'stream_cut')
@@ -27,10 +27,8 @@ local function delete(key)
 end
 
 local function delete_unless_fenced(key, digest)
-  local size = #digest > 1 and redis.pcall('STRLEN', key)
-  if type(size) ~= 'number' or size > MAX_VALUE_BYTES then
-    delete(key)
-  elseif redis.sha1hex(call('GET', key) or '') ~= digest then
+  local value = #digest > 1 and redis.pcall('GETRANGE', key, '0', MAX_VALUE_BYTES)
+  if type(value) ~= 'string' or redis.sha1hex(value) ~= digest then
     delete(key)
   end
 end
@@ -54,10 +52,14 @@ local function change(kind, key, fence_key, fence, fence_ttl, value, ttl)
       return delete_unless_fenced(key, held_digest)
     end
   end
-  -- SET alone would free a huge old value in the foreground.
-  delete(key)
   call('SET', fence_key, fence, 'PX', fence_ttl)
-  if kind == 'write' then
+  if kind ~= 'write' then
+    delete(key)
+  elseif held then
+    call('SET', key, value, 'PX', ttl)
+  elseif not call('SET', key, value, 'PX', ttl, 'NX') then
+    -- Someone else's value may be huge, and SET would free it in the foreground.
+    call('UNLINK', key)
     call('SET', key, value, 'PX', ttl)
   end
 end

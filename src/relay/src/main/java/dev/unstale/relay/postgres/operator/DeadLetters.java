@@ -89,8 +89,8 @@ public final class DeadLetters {
   private static final String REQUEUE =
       """
       WITH taken AS (DELETE FROM unstale.dead_letter WHERE id = ANY (?::bigint[]) RETURNING *)
-      INSERT INTO unstale.outbox (op, cache_key, version, value, target, again)
-      SELECT op, cache_key, version, item, target, false FROM taken
+      INSERT INTO unstale.outbox (op, cache_key, version, target, again)
+      SELECT op, cache_key, version, target, false FROM taken
       """;
 
   private static final String DISCARD =
