@@ -51,6 +51,8 @@ BEGIN
     -- An interval of mixed signs can compare as positive and still be a negative number of seconds.
     WHEN ttl < interval '1 millisecond' OR date_part('epoch', ttl) < 0.001
       THEN 'ttl must be positive, and 1 ms at least'
+    WHEN op IN ('bloom_add', 'bloom_void') AND (cache_key COLLATE "C" ~ '[^A-Za-z0-9_.:-]' OR length(cache_key) > 128)
+      THEN 'the name of a Bloom filter is at most 128 letters, digits and _ . : -'
     WHEN op = 'bloom_add' AND (value IS NULL OR bytes IS NOT NULL) THEN 'a bloom_add needs its item in value'
     WHEN op = 'bloom_add' AND octet_length(value) > 65536 THEN 'the item of a bloom_add must not exceed 64 KB'
     WHEN op = 'evict_template' AND (cache_key ~ '^(unstale:tag:)?[{][^{]'

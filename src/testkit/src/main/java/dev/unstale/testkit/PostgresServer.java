@@ -96,9 +96,14 @@ public final class PostgresServer implements AutoCloseable {
 
   /** A new, empty database, owned by a new role that is no superuser. */
   public TestDatabase createDatabase() {
+    return createDatabase("UTF8");
+  }
+
+  /** The same in another encoding, such as {@code SQL_ASCII}. */
+  public TestDatabase createDatabase(String encoding) {
     String name = "db" + NAMES.incrementAndGet();
     String owner = superuser().createRole().user();
-    superuser().execute("CREATE DATABASE " + name + " OWNER " + owner);
+    superuser().execute("CREATE DATABASE %s OWNER %s TEMPLATE template0 ENCODING %s".formatted(name, owner, encoding));
     return new TestDatabase(port, name, owner, password);
   }
 

@@ -22,11 +22,16 @@ final class Stack implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(60);
   static final RedisKeys KEYS = new RedisKeys("default", "");
 
-  final TestDatabase database = PostgresServer.shared().createDatabase();
+  final TestDatabase database;
   final RedisServer server;
   private final List<RelayProcess> relays = new ArrayList<>();
 
   Stack(String... redisConfig) {
+    this(PostgresServer.shared().createDatabase(), redisConfig);
+  }
+
+  Stack(TestDatabase database, String... redisConfig) {
+    this.database = database;
     server = RedisServer.start(redisConfig);
   }
 
@@ -36,9 +41,32 @@ final class Stack implements AutoCloseable {
 
   /** Starts a relay, and does not wait for it. */
   RelayProcess launch(String redisUrl, String... flags) {
-    RelayProcess relay = RelayProcess.start(database.url(), redisUrl, flags);
+    return adopt(RelayProcess.start(database.url(), redisUrl, flags));
+  }
+
+  /** Starts a relay that takes another way to the database, and does not wait for it. */
+  RelayProcess launchThrough(TestDatabase route, String... flags) {
+    return adopt(RelayProcess.start(route.url(), server.url(), flags));
+  }
+
+  /** Ends a relay when this stack closes. */
+  RelayProcess adopt(RelayProcess relay) {
     relays.add(relay);
     return relay;
+  }
+
+  /** Caches a key and commits its eviction, and does not wait. */
+  void cacheAndEvict(TestDatabase writer, String key) {
+    redis().set(key, "stale");
+    writer.execute("SELECT unstale.evict(?)", key);
+  }
+
+  void awaitGone(String... keys) {
+    until(() -> redis().exists(keys) == 0);
+  }
+
+  long outboxRows() {
+    return database.queryLong("SELECT count(*) FROM unstale.outbox");
   }
 
   RelayProcess startRelay(String... flags) {

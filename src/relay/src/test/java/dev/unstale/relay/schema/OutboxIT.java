@@ -88,6 +88,10 @@ class OutboxIT extends SchemaFixture {
                 "'put', 'k', 'secret', NULL, 1, '1 microsecond', true",
                 "'put', 'k', 'secret', NULL, 1, '-1 year +361 days', true"),
             rule(
+                "name of a Bloom filter",
+                "'bloom_add', 'a b', 'secret', NULL, NULL, NULL, true",
+                "'bloom_void', repeat('f', 129), NULL, NULL, NULL, NULL, true"),
+            rule(
                 "needs its item",
                 "'bloom_add', 'f', NULL, NULL, NULL, NULL, true",
                 "'bloom_add', 'f', 'secret', 'secret', NULL, NULL, true"));

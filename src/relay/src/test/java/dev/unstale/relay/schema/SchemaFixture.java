@@ -20,7 +20,7 @@ import org.assertj.core.api.ListAssert;
 abstract class SchemaFixture {
   TestDatabase db = install(PostgresServer.shared().createDatabase());
 
-  static TestDatabase install(TestDatabase database) {
+  private static TestDatabase install(TestDatabase database) {
     var script = new StringBuilder("CREATE SCHEMA unstale;");
     try (Stream<Path> files = Files.list(Path.of("../../db"))) {
       for (Path file : files.sorted().toList()) {
@@ -33,21 +33,9 @@ abstract class SchemaFixture {
     return database;
   }
 
-  /** Runs one of PostgreSQL's programs, which must succeed. */
-  static void run(String program, String... arguments) {
-    var command = new ProcessBuilder(Programs.postgres(program));
-    command.command().addAll(List.of(arguments));
-    CommandResult.of(command).orThrow();
-  }
-
   /** Moves the test to a database in another encoding. */
   void useEncoding(String encoding) {
-    String name = db.name() + "_other";
-    db.asSuperuser()
-        .execute(
-            "CREATE DATABASE %s OWNER %s TEMPLATE template0 ENCODING '%s'"
-                .formatted(name, db.user(), encoding));
-    db = install(new TestDatabase(db.port(), name, db.user(), db.password()));
+    db = install(PostgresServer.shared().createDatabase(encoding));
   }
 
   /** The rows that a script appends: the key of a plain eviction, else op, key and value. */

@@ -141,14 +141,12 @@ class TrackPartitionsIT extends SchemaFixture {
   }
 
   @Test
-  void trackingSurvivesDumpAndRestore(@TempDir Path folder) {
+  void trackingSurvivesDumpAndRestore() {
     db.execute(TRACK + ADD_LATE + "INSERT INTO orders VALUES (1, 'east')");
     String before = tracked("tracked::text");
-    String dump = folder.resolve("dump").toString();
     TestDatabase restored = PostgresServer.shared().createDatabase();
 
-    run("pg_dump", "-Fc", "--no-comments", "-f", dump, db.url());
-    run("pg_restore", "-Ox", "--exit-on-error", "-d", restored.url(), dump);
+    restored.restore(db.dump());
     db = restored;
 
     assertThat(tracked("tracked::text")).isEqualTo(before);

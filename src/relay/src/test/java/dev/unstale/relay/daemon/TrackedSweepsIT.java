@@ -1,0 +1,103 @@
+package dev.unstale.relay.daemon;
+
+import static dev.unstale.relay.daemon.Stack.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.unstale.testkit.CommandResult;
+import dev.unstale.testkit.FaultProxy;
+import dev.unstale.testkit.PgBouncer;
+import dev.unstale.testkit.PostgresServer;
+import dev.unstale.testkit.Programs;
+import dev.unstale.testkit.RelayProcess;
+import dev.unstale.testkit.TestDatabase;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What is left in Redis after a tracked table's sweep. */
+class TrackedSweepsIT {
+  private static Stack stack;
+
+  @BeforeAll
+  static void startRelay() {
+    stack = new Stack();
+    stack.startRelay("--key-prefix=app:", "--again-delay=0");
+  }
+
+  @AfterAll
+  static void stopRelay() {
+    stack.close();
+  }
+
+  @Test
+  void truncateSweepsWhatFitsTheWholeTemplateAndNothingElse() {
+    stack.sql(
+        """
+        CREATE TABLE users (id int, seen timestamptz);
+        SELECT unstale.track('users', 'user:{id}'), unstale.track('users', 'u*[{{{id}}}]:card'),
+          unstale.track('users', 'seen:{seen}'), unstale.track('users', 'feed:{id}:', kind => 'prefix'),
+          unstale.track('users', 'user:{id}', kind => 'tag')""");
+
+    assertSweeps(
+        "TRUNCATE users",
+        List.of(
+            "app:user:42",
+            "app:user:",
+            "app:u*[{42}]:card",
+            "app:seen:2025-01-02 03:04:05+00",
+            "app:feed:42:page:1",
+            "unstale:tag:user:42"),
+        List.of(
+            "app:user:42:session",
+            "app:users:42",
+            "user:42",
+            "app:ux[{42}]:card",
+            "app:u*[{42}]:cards",
+            "app:seen:count",
+            "app:feed:42",
+            "unstale:tag:user:42:x",
+            "unstale:tag:other"));
+  }
+
+  @Test
+  void aBrokenTemplateSweepsAndItsSweepsMerge() {
+    stack.sql(
+        """
+        CREATE TABLE items (id int); SELECT unstale.track('items', 'item:{id}');
+        ALTER TABLE items RENAME id TO number""");
+
+    assertSweeps(
+        "INSERT INTO items VALUES (1);".repeat(100), List.of("app:item:1", "app:item:2"), List.of("app:item:1:x"));
+
+    assertThat(stack.database.queryLong("SELECT count(*) FROM unstale.sweep WHERE cache_key = 'item:{}'"))
+        .isOne();
+  }
+
+  @Test
+  void aKeyOverTheLimitIsSweptAlone() {
+    stack.sql("CREATE TABLE pages (url text); SELECT unstale.track('pages', 'page:{url}')");
+    String url = "https://" + "{a}".repeat(30_000);
+
+    assertSweeps("INSERT INTO pages VALUES ('" + url + "')", List.of("app:page:" + url), List.of("app:page:1"));
+  }
+
+  private static void assertSweeps(String sql, List<String> swept, List<String> spared) {
+    swept.forEach(key -> stack.redis().set(key, "v"));
+    spared.forEach(key -> stack.redis().set(key, "v"));
+
+    stack.apply(sql);
+
+    assertThat(stack.redis().keys("*")).containsAll(spared).doesNotContainAnyElementsOf(swept);
+  }
+}
