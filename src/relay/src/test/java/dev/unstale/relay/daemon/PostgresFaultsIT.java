@@ -101,11 +101,14 @@ class PostgresFaultsIT {
         primary.crash();
         standby.restart();
         address.retarget(standby.port());
-        until(() -> relay.get("/readyz").status() != 200 && standbyWasTried(standby));
+        TestDatabase promoted = stack.database.via(standby.port());
+        RelayProcess latecomer = stack.launchThrough(promoted).awaitLog("is read-only");
+        assertThat(latecomer.get("/readyz").status()).isEqualTo(503);
+        assertThat(relay.get("/readyz").status()).isEqualTo(503);
+        assertThat(latecomer.terminate()).isZero();
 
         relay.pause();
         standby.promote();
-        TestDatabase promoted = stack.database.via(standby.port());
         stack.cacheAndEvict(promoted, "reused");
         assertThat(promoted.queryLong(NEXT_TXID)).isLessThan(lostTxid);
         useUpTxids(promoted);
@@ -159,10 +162,6 @@ class PostgresFaultsIT {
   private static void crash(PostgresServer postgres) {
     postgres.crash();
     postgres.restart();
-  }
-
-  private static boolean standbyWasTried(PostgresServer standby) {
-    return standby.superuser().queryBoolean("SELECT sum(xact_commit + xact_rollback) > 0 FROM pg_stat_database WHERE datname LIKE 'db%'");
   }
 
   private static long useUpTxids(TestDatabase database) {

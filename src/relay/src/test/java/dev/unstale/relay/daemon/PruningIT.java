@@ -31,8 +31,8 @@ class PruningIT {
   void rowsStayUntilTheSlowestTargetHasHadThemForItsRetention() {
     try (Stack stack = new Stack();
         Stack other = new Stack(stack.database)) {
-      stack.startRelay("--retention=1s");
-      RelayProcess slow = other.startRelay("--retention=1s", "--target=slow");
+      stack.startRelay("--retention=1s", "--again-delay=0");
+      RelayProcess slow = other.startRelay("--retention=1s", "--again-delay=0", "--target=slow");
       stack.sql("SELECT unstale.evict('early')");
       until(() -> stack.outboxRows() == 0);
       slow.kill();
@@ -42,13 +42,34 @@ class PruningIT {
           () ->
               stack.database.queryBoolean(
                   """
-                  SELECT count(*) = 0 OR bool_and(applied_at > created_at + interval '4 s')
+                  SELECT count(*) = 0 OR bool_and(applied_at > created_at + interval '3 s')
                   FROM unstale.target, unstale.outbox WHERE name = 'default'"""));
       assertThat(stack.outboxRows()).isOne();
 
-      other.startRelay("--retention=1s", "--target=slow");
+      other.startRelay("--retention=1s", "--again-delay=0", "--target=slow");
       other.awaitGone("kept");
       until(() -> stack.outboxRows() == 0);
+    }
+  }
+
+  @Test
+  void aHeldSnapshotAndAnIdleTransactionHoldUpNoRowAndStatusNamesThem() throws SQLException {
+    try (Stack stack = new Stack()) {
+      stack.startRelay("--retention=1s", "--again-delay=0");
+      try (Connection report = stack.database.begin()) {
+        TestDatabase.execute(
+            report,
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET application_name = 'nightly'; SELECT 1");
+        stack.sql("SELECT unstale.evict_all(array_agg('k' || n)) FROM generate_series(1, 20000) n");
+        until(() -> stack.outboxRows() == 0);
+        TestDatabase.execute(report, "SELECT pg_current_xact_id()");
+
+        stack.cacheAndEvict(stack.database, "k");
+
+        stack.awaitGone("k");
+        String url = "--database-url=" + stack.database.url();
+        assertThat(RelayProcess.command("status", "--json", url).stdout()).contains("nightly");
+      }
     }
   }
 

@@ -82,6 +82,9 @@ class TrackedSweepsIT {
 
     assertThat(stack.database.queryLong("SELECT count(*) FROM unstale.sweep WHERE cache_key = 'item:{}'"))
         .isOne();
+    CommandResult status = RelayProcess.command("status", "--database-url=" + stack.database.url());
+    assertThat(status.exitCode()).isOne();
+    assertThat(status.stdout()).contains("item:{id}", "renamed or dropped");
   }
 
   @Test
