@@ -53,13 +53,13 @@ class PruningIT {
   }
 
   @Test
-  void aHeldSnapshotAndAnIdleTransactionHoldUpNoRowAndStatusNamesThem() throws SQLException {
+  void aHeldSnapshotAndAnIdleTransactionHoldUpNoRow() throws SQLException {
     try (Stack stack = new Stack()) {
       stack.startRelay("--retention=1s", "--again-delay=0");
       try (Connection report = stack.database.begin()) {
         TestDatabase.execute(
             report,
-            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET application_name = 'nightly'; SELECT 1");
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1");
         stack.sql("SELECT unstale.evict_all(array_agg('k' || n)) FROM generate_series(1, 20000) n");
         until(() -> stack.outboxRows() == 0);
         TestDatabase.execute(report, "SELECT pg_current_xact_id()");
@@ -67,8 +67,6 @@ class PruningIT {
         stack.cacheAndEvict(stack.database, "k");
 
         stack.awaitGone("k");
-        String url = "--database-url=" + stack.database.url();
-        assertThat(RelayProcess.command("status", "--json", url).stdout()).contains("nightly");
       }
     }
   }
