@@ -103,7 +103,10 @@ public final class PostgresServer implements AutoCloseable {
   public TestDatabase createDatabase(String encoding) {
     String name = "db" + NAMES.incrementAndGet();
     String owner = superuser().createRole().user();
-    superuser().execute("CREATE DATABASE %s OWNER %s TEMPLATE template0 ENCODING %s".formatted(name, owner, encoding));
+    superuser()
+        .execute(
+            "CREATE DATABASE %s OWNER %s TEMPLATE template0 ENCODING %s"
+                .formatted(name, owner, encoding));
     return new TestDatabase(port, name, owner, password);
   }
 

@@ -3,26 +3,15 @@ package dev.unstale.relay.daemon;
 import static dev.unstale.relay.daemon.Stack.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.unstale.testkit.CommandResult;
-import dev.unstale.testkit.FaultProxy;
-import dev.unstale.testkit.PgBouncer;
 import dev.unstale.testkit.PostgresServer;
 import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.RelayProcess;
 import dev.unstale.testkit.TestDatabase;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Nothing that the relay does, or fails to do, gets in the way of the application. */
@@ -94,7 +83,9 @@ class HarmlessIT {
           () ->
               primary
                   .superuser()
-                  .queryBoolean("SELECT bool_and(age(backend_xmin) < age(?::xid)) FROM pg_stat_replication", now));
+                  .queryBoolean(
+                      "SELECT bool_and(age(backend_xmin) < age(?::xid)) FROM pg_stat_replication",
+                      now));
       standby.awaitCaughtUp(primary);
 
       Process ofStandby = startStalledDump(stack.database.via(standby.port()));
@@ -117,7 +108,9 @@ class HarmlessIT {
     until(() -> stack.outboxRows() == 0);
   }
 
-  /** Nobody reads its output yet, so it stays in the large table with its snapshot and its locks. */
+  /**
+   * Nobody reads its output yet, so it stays in the large table with its snapshot and its locks.
+   */
   private static Process startStalledDump(TestDatabase database) throws IOException {
     Process dump =
         new ProcessBuilder(Programs.postgres("pg_dump"), database.url())

@@ -3,26 +3,13 @@ package dev.unstale.relay.daemon;
 import static dev.unstale.relay.daemon.Stack.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.unstale.testkit.CommandResult;
-import dev.unstale.testkit.FaultProxy;
-import dev.unstale.testkit.PgBouncer;
 import dev.unstale.testkit.PostgresServer;
-import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.RelayProcess;
 import dev.unstale.testkit.TestDatabase;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Reading the outbox beside slow, idle and huge transactions, in any encoding and time zone. */
@@ -70,7 +57,8 @@ class OutboxReadingIT {
 
       stack.apply(
           "SELECT unstale.evict_all(array_agg(? || n)) FROM generate_series(1, 300000) n", padding);
-      stack.apply("SELECT unstale.put('big:' || n, repeat('v', 1000000), 1) FROM generate_series(1, 100) n");
+      stack.apply(
+          "SELECT unstale.put('big:' || n, repeat('v', 1000000), 1) FROM generate_series(1, 100) n");
       stack.awaitRepeated();
 
       assertThat(stack.redis().keys(padding + "*")).isEmpty();
@@ -122,8 +110,13 @@ class OutboxReadingIT {
           ALTER DATABASE %1$s SET standard_conforming_strings = off"""
               .formatted(stack.database.name()));
       List<String> flags =
-          List.of("--database-url=" + stack.database.url(), "--redis-url=" + stack.server.url(), "--retention=2s");
-      stack.adopt(RelayProcess.start(List.of("-Duser.timezone=Pacific/Pago_Pago"), Map.of(), flags)).awaitReady();
+          List.of(
+              "--database-url=" + stack.database.url(),
+              "--redis-url=" + stack.server.url(),
+              "--retention=2s");
+      stack
+          .adopt(RelayProcess.start(List.of("-Duser.timezone=Pacific/Pago_Pago"), Map.of(), flags))
+          .awaitReady();
 
       stack.apply(
           """

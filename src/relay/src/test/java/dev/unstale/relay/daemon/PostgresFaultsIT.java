@@ -3,26 +3,11 @@ package dev.unstale.relay.daemon;
 import static dev.unstale.relay.daemon.Stack.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.unstale.testkit.CommandResult;
 import dev.unstale.testkit.FaultProxy;
 import dev.unstale.testkit.PgBouncer;
 import dev.unstale.testkit.PostgresServer;
-import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.RelayProcess;
 import dev.unstale.testkit.TestDatabase;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** PostgreSQL crashes, goes silent, fails over and is restored, and no committed row is skipped. */
@@ -33,7 +18,8 @@ class PostgresFaultsIT {
   void aSilentConnectionEndsTheTerm() {
     try (Stack stack = new Stack();
         FaultProxy proxy = FaultProxy.to(stack.database.port())) {
-      RelayProcess relay = stack.launchThrough(stack.database.via(proxy.port())).awaitLog("Leading");
+      RelayProcess relay =
+          stack.launchThrough(stack.database.via(proxy.port())).awaitLog("Leading");
 
       proxy.blackHole();
       stack.cacheAndEvict(stack.database, "k");
@@ -50,15 +36,21 @@ class PostgresFaultsIT {
     try (PostgresServer postgres = PostgresServer.start();
         Stack stack = new Stack(postgres.createDatabase())) {
       RelayProcess relay = stack.startRelay();
-      String relayBackends = " FROM pg_stat_activity WHERE usename = '" + stack.database.user() + "'";
+      String relayBackends =
+          " FROM pg_stat_activity WHERE usename = '" + stack.database.user() + "'";
 
-      survive(stack, relay, () -> postgres.superuser().execute("SELECT pg_terminate_backend(pid)" + relayBackends));
+      survive(
+          stack,
+          relay,
+          () -> postgres.superuser().execute("SELECT pg_terminate_backend(pid)" + relayBackends));
       survive(
           stack,
           relay,
           () -> {
             long pid =
-                postgres.superuser().queryLong("SELECT pid" + relayBackends + " ORDER BY backend_start LIMIT 1");
+                postgres
+                    .superuser()
+                    .queryLong("SELECT pid" + relayBackends + " ORDER BY backend_start LIMIT 1");
             ProcessHandle.of(pid).orElseThrow().destroyForcibly();
             until(() -> postgres.log().split("ready to accept connections", -1).length == 3);
           });
@@ -78,7 +70,8 @@ class PostgresFaultsIT {
 
       for (int i = 0; i < 20; i++) {
         stack.redis().set("t:" + i, "v");
-        pooled.execute("INSERT INTO t VALUES (%1$d); SELECT unstale.put('p', '%1$d', %1$d)".formatted(i));
+        pooled.execute(
+            "INSERT INTO t VALUES (%1$d); SELECT unstale.put('p', '%1$d', %1$d)".formatted(i));
         stack.awaitGone("t:" + i);
       }
       until(() -> "19".equals(stack.redis().get("p")) && stack.outboxRows() == 0);
@@ -93,7 +86,8 @@ class PostgresFaultsIT {
     try (PostgresServer primary = PostgresServer.start();
         Stack stack = new Stack(primary.createDatabase());
         FaultProxy address = FaultProxy.to(primary.port())) {
-      RelayProcess relay = stack.launchThrough(stack.database.via(address.port())).awaitLog("Leading");
+      RelayProcess relay =
+          stack.launchThrough(stack.database.via(address.port())).awaitLog("Leading");
       try (PostgresServer standby = primary.startStandby()) {
         standby.stop();
         long lostTxid = useUpTxids(stack.database);
@@ -165,12 +159,15 @@ class PostgresFaultsIT {
   }
 
   private static long useUpTxids(TestDatabase database) {
-    database.execute("DO $$ BEGIN FOR i IN 1..3000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$");
+    database.execute(
+        "DO $$ BEGIN FOR i IN 1..3000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$");
     return database.queryLong(NEXT_TXID);
   }
 
   private static void assertNoAttemptUsed(TestDatabase database) {
-    assertThat(database.queryStrings("SELECT error FROM unstale.retry UNION ALL SELECT error FROM unstale.dead_letter"))
+    assertThat(
+            database.queryStrings(
+                "SELECT error FROM unstale.retry UNION ALL SELECT error FROM unstale.dead_letter"))
         .isEmpty();
   }
 }

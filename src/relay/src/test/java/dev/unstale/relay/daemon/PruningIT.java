@@ -3,26 +3,10 @@ package dev.unstale.relay.daemon;
 import static dev.unstale.relay.daemon.Stack.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.unstale.testkit.CommandResult;
-import dev.unstale.testkit.FaultProxy;
-import dev.unstale.testkit.PgBouncer;
-import dev.unstale.testkit.PostgresServer;
-import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.RelayProcess;
 import dev.unstale.testkit.TestDatabase;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What is removed from the outbox, when, and with which rights. */
@@ -57,9 +41,7 @@ class PruningIT {
     try (Stack stack = new Stack()) {
       stack.startRelay("--retention=1s", "--again-delay=0");
       try (Connection report = stack.database.begin()) {
-        TestDatabase.execute(
-            report,
-            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+        TestDatabase.execute(report, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1");
         stack.sql("SELECT unstale.evict_all(array_agg('k' || n)) FROM generate_series(1, 20000) n");
         until(() -> stack.outboxRows() == 0);
         TestDatabase.execute(report, "SELECT pg_current_xact_id()");
@@ -78,9 +60,12 @@ class PruningIT {
       TestDatabase role = stack.database.createRole();
       stack.sql("SELECT unstale.grant_relay(?::name)", role.user());
       // A crash leaves the log like this.
-      stack.sql("DELETE FROM unstale.live_log; CREATE TABLE t (id int); SELECT unstale.track('t', 'a:t:{id}')");
+      stack.sql(
+          "DELETE FROM unstale.live_log; CREATE TABLE t (id int); SELECT unstale.track('t', 'a:t:{id}')");
       RelayProcess relay =
-          stack.launchThrough(role, "--no-migrate", "--retention=2s", "--allowed-prefixes=a:").awaitReady();
+          stack
+              .launchThrough(role, "--no-migrate", "--retention=2s", "--allowed-prefixes=a:")
+              .awaitReady();
       stack.redis().mset("a:key", "v", "a:swept:1", "v", "a:t:1", "v");
 
       stack.apply(
@@ -90,9 +75,12 @@ class PruningIT {
           TRUNCATE t""");
 
       assertThat(stack.redis().keys("a:*")).containsExactly("a:put");
-      assertThat(role.queryString("SELECT cache_key FROM unstale.dead_letter")).isEqualTo("outside");
+      assertThat(role.queryString("SELECT cache_key FROM unstale.dead_letter"))
+          .isEqualTo("outside");
       assertThat(role.queryString("SELECT template FROM unstale.tracked")).isEqualTo("a:t:{id}");
-      until(() -> relay.get("/metrics").body().contains("unstale_dead_letters{target=\"default\"} 1"));
+      until(
+          () ->
+              relay.get("/metrics").body().contains("unstale_dead_letters{target=\"default\"} 1"));
       until(() -> stack.outboxRows() == 0);
       assertThat(relay.log()).doesNotContain("permission denied");
     }

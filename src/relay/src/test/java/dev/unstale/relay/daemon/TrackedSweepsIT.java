@@ -1,28 +1,12 @@
 package dev.unstale.relay.daemon;
 
-import static dev.unstale.relay.daemon.Stack.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.unstale.testkit.CommandResult;
-import dev.unstale.testkit.FaultProxy;
-import dev.unstale.testkit.PgBouncer;
-import dev.unstale.testkit.PostgresServer;
-import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.RelayProcess;
-import dev.unstale.testkit.TestDatabase;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What is left in Redis after a tracked table's sweep. */
@@ -78,9 +62,13 @@ class TrackedSweepsIT {
         ALTER TABLE items RENAME id TO number""");
 
     assertSweeps(
-        "INSERT INTO items VALUES (1);".repeat(100), List.of("app:item:1", "app:item:2"), List.of("app:item:1:x"));
+        "INSERT INTO items VALUES (1);".repeat(100),
+        List.of("app:item:1", "app:item:2"),
+        List.of("app:item:1:x"));
 
-    assertThat(stack.database.queryLong("SELECT count(*) FROM unstale.sweep WHERE cache_key = 'item:{}'"))
+    assertThat(
+            stack.database.queryLong(
+                "SELECT count(*) FROM unstale.sweep WHERE cache_key = 'item:{}'"))
         .isOne();
     CommandResult status = RelayProcess.command("status", "--database-url=" + stack.database.url());
     assertThat(status.exitCode()).isOne();
@@ -92,7 +80,10 @@ class TrackedSweepsIT {
     stack.sql("CREATE TABLE pages (url text); SELECT unstale.track('pages', 'page:{url}')");
     String url = "https://" + "{a}".repeat(30_000);
 
-    assertSweeps("INSERT INTO pages VALUES ('" + url + "')", List.of("app:page:" + url), List.of("app:page:1"));
+    assertSweeps(
+        "INSERT INTO pages VALUES ('" + url + "')",
+        List.of("app:page:" + url),
+        List.of("app:page:1"));
   }
 
   private static void assertSweeps(String sql, List<String> swept, List<String> spared) {

@@ -3,9 +3,7 @@ package dev.unstale.relay.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.unstale.testkit.CommandResult;
 import dev.unstale.testkit.PostgresServer;
-import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.TestDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.unstale.testkit.PostgresServer;
 import dev.unstale.testkit.TestDatabase;
-import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Partitions and inheritance, where a statement may be aimed at any table of the family. */
 class TrackPartitionsIT extends SchemaFixture {

@@ -25,7 +25,8 @@ class TrackSpellingIT extends SchemaFixture {
         SET extra_float_digits = -10; SET bytea_output = escape; SET quote_all_identifiers = on;
         INSERT INTO t VALUES ('2025-01-02 03:04:05Z', '2025-01-02', '26 hours', 0.1234567891, 'a',
           true, 'ab', 1.5, 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11', 't')""";
-    CommandResult.of(new ProcessBuilder(Programs.postgres("psql"), "-c", script, db.url())).orThrow();
+    CommandResult.of(new ProcessBuilder(Programs.postgres("psql"), "-c", script, db.url()))
+        .orThrow();
 
     assertThat(db.queryStrings("SELECT cache_key FROM unstale.outbox"))
         .containsExactly(
