@@ -19,6 +19,9 @@ public final class PostgresLedger implements Ledger {
   /** After a restore, opening the log rewrites every retained row. */
   private static final int OPEN_LOG_TIMEOUT_MILLIS = 3_600_000;
 
+  /** A standby refuses this as a write, which is an outage. Its error for live_log would not be. */
+  private static final String REQUIRE_PRIMARY = "DELETE FROM unstale.target WHERE false";
+
   private static final String LOG_STATE =
       """
       SELECT l.xmin <> xid(l.written_by) AS restored, v.id IS NOT NULL AS live
@@ -93,6 +96,7 @@ public final class PostgresLedger implements Ledger {
   @Override
   public void register() {
     record LogState(boolean restored, boolean live) {}
+    database.update(REQUIRE_PRIMARY);
     List<LogState> state =
         database.query(LOG_STATE, row -> new LogState(row.getBoolean(1), row.getBoolean(2)));
     if (!state.equals(List.of(new LogState(false, true)))) {
