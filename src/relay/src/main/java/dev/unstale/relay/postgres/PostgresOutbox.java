@@ -33,18 +33,17 @@ public final class PostgresOutbox implements Outbox {
   private static final String SNAPSHOT =
       "SELECT pg_current_snapshot(), (SELECT id FROM unstale.live_log)";
 
-  // At SERIALIZABLE, even a plain read of the outbox can make a business transaction fail.
   private static final String READ_KEYS =
-      """
-      SET transaction_isolation = 'read committed';
-      SELECT * FROM unstale.read_keys(?::xid8[], ?::bigint[], ?::xid8[], ?, ?)
-      """;
-
+      "SELECT * FROM unstale.read_keys(?::xid8[], ?::bigint[], ?::xid8[], ?, ?)";
   private static final String READ_ROWS =
-      """
-      SET transaction_isolation = 'read committed';
-      SELECT * FROM unstale.read_rows(?::xid8[], ?::bigint[], ?::xid8[], ?, ?, ?, ?)
-      """;
+      "SELECT * FROM unstale.read_rows(?::xid8[], ?::bigint[], ?::xid8[], ?, ?, ?, ?)";
+
+  // At SERIALIZABLE, even a plain read of the outbox can make a business transaction fail. A direct
+  // connection sets its default, because the driver runs a statement that it has prepared on the
+  // server in another transaction than a SET before it.
+  private static final String ISOLATE_SESSION =
+      "SET default_transaction_isolation = 'read committed'";
+  private static final String ISOLATE_STATEMENT = "SET transaction_isolation = 'read committed';";
 
   private final Database database;
   private final Connection connection;
@@ -63,9 +62,13 @@ public final class PostgresOutbox implements Outbox {
     try {
       connection.setNetworkTimeout(Runnable::run, TIMEOUT_MILLIS);
       boolean direct = isDirect();
+      if (direct) {
+        prepare(ISOLATE_SESSION, false).execute();
+      }
+      String isolate = direct ? "" : ISOLATE_STATEMENT;
       snapshot = prepare(SNAPSHOT, direct);
-      readKeys = prepare(READ_KEYS, direct);
-      readRows = prepare(READ_ROWS, direct);
+      readKeys = prepare(isolate + READ_KEYS, direct);
+      readRows = prepare(isolate + READ_ROWS, direct);
     } catch (SQLException e) {
       throw database.discard(connection, database.failure(e));
     }
@@ -187,8 +190,9 @@ public final class PostgresOutbox implements Outbox {
     statement.setObject(3, array(cursor, Cursor.Range::beforeTxid), Types.OTHER);
     statement.setInt(4, maxRows);
     statement.setBoolean(5, repeating);
-    statement.execute();
-    statement.getMoreResults();
+    if (!statement.execute()) {
+      statement.getMoreResults();
+    }
     return statement.getResultSet();
   }
 

@@ -3,6 +3,7 @@ package dev.unstale.relay.daemon;
 import static dev.unstale.relay.daemon.Stack.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.unstale.testkit.PgBouncer;
 import dev.unstale.testkit.PostgresServer;
 import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.RelayProcess;
@@ -13,6 +14,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nothing that the relay does, or fails to do, gets in the way of the application. */
 class HarmlessIT {
@@ -20,13 +23,15 @@ class HarmlessIT {
       "SELECT unstale.evict_all(array_agg('k' || n)) FROM generate_series(1, 12000) n";
 
   /** A serializable reader between these two transactions would make the first one fail. */
-  @Test
-  void underASerializableDefaultTheRelayIsNoPartOfAnyConflict() throws SQLException {
-    try (Stack stack = new Stack()) {
-      stack.sql(
-          "CREATE TABLE stock AS SELECT 1 AS units; ALTER DATABASE %s SET default_transaction_isolation = serializable"
-              .formatted(stack.database.name()));
-      RelayProcess relay = stack.startRelay("--retention=1s");
+  @ParameterizedTest(name = "pooled: {0}")
+  @ValueSource(booleans = {false, true})
+  void underASerializableDefaultTheRelayIsNoPartOfAnyConflict(boolean pooled) throws SQLException {
+    try (Stack stack = new Stack(serializableDatabase());
+        PgBouncer pooler = PgBouncer.start(stack.database)) {
+      stack.sql("CREATE TABLE stock AS SELECT 1 AS units");
+      TestDatabase route = pooled ? pooler.database() : stack.database;
+      RelayProcess relay =
+          stack.launchThrough(route, "--retention=1s", "--again-delay=0").awaitReady();
       stack.apply(FILL);
 
       try (Connection first = stack.database.begin()) {
@@ -101,6 +106,13 @@ class HarmlessIT {
         assertThat(dump.waitFor()).isZero();
       }
     }
+  }
+
+  private static TestDatabase serializableDatabase() {
+    TestDatabase database = PostgresServer.shared().createDatabase();
+    database.execute(
+        "ALTER DATABASE " + database.name() + " SET default_transaction_isolation = serializable");
+    return database;
   }
 
   private static void fillAndAwaitPruning(Stack stack) {
