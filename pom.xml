@@ -309,7 +309,7 @@
                   <compilerArgs combine.children="append">
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.unstale -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.(Mixin|Spec|ParentCommand|Option|Parameters),org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:ArrayRecordComponent:OFF -Xep:InlineFormatString:OFF -Xep:StringSplitter:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.unstale -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.(Mixin|Spec|ParentCommand|Option|Parameters),org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</arg>
                   </compilerArgs>
                   <annotationProcessorPaths combine.children="append">
                     <path>

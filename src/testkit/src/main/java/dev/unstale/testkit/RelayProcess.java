@@ -11,22 +11,19 @@ import java.util.List;
 import java.util.Map;
 
 /** The packaged relay, run as users run it. The system property {@code relay.jar} names the jar. */
-public final class RelayProcess implements AutoCloseable {
+public final class RelayProcess extends JvmProcess {
   /** Starts faster and takes less processor time than the defaults, at some cost in top speed. */
   private static final List<String> QUICK_START =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
-  private final Path folder = Janitor.newFolder("relay");
-  private final int httpPort = Ports.free();
-  private final Child child;
+  private final int httpPort;
 
   /** An answer from the relay's HTTP port. */
   public record Response(int status, String body) {}
 
-  private RelayProcess(List<String> jvmOptions, Map<String, String> env, List<String> flags) {
-    var arguments = new ArrayList<>(List.of("run", "--http-port=" + httpPort));
-    arguments.addAll(flags);
-    child = new Child(java(jvmOptions, env, arguments), folder.resolve("log"), "KILL");
+  private RelayProcess(ProcessBuilder builder, int httpPort) {
+    super(builder, Janitor.newFolder("relay"));
+    this.httpPort = httpPort;
   }
 
   /** Starts {@code unstale run} between two servers, and does not wait for it. */
@@ -39,7 +36,10 @@ public final class RelayProcess implements AutoCloseable {
   /** Starts {@code unstale run} with a free HTTP port and otherwise only what is given. */
   public static RelayProcess start(
       List<String> jvmOptions, Map<String, String> env, List<String> flags) {
-    return new RelayProcess(jvmOptions, env, flags);
+    int httpPort = Ports.free();
+    var arguments = new ArrayList<>(List.of("run", "--http-port=" + httpPort));
+    arguments.addAll(flags);
+    return new RelayProcess(java(jvmOptions, env, arguments), httpPort);
   }
 
   /** Runs one command, such as {@code "status", "--json"}, to its end. */
@@ -95,56 +95,9 @@ public final class RelayProcess implements AutoCloseable {
     return httpPort;
   }
 
-  public long pid() {
-    return child.pid();
-  }
-
-  public boolean isAlive() {
-    return child.isAlive();
-  }
-
-  /** All that the relay has printed, on either stream. */
-  public String log() {
-    return child.log();
-  }
-
-  /** Sends SIGTERM and returns the exit status. */
-  public int terminate() {
-    return child.end("TERM");
-  }
-
-  /** Waits for the relay to exit by itself, and returns the exit status. */
-  public int awaitExit() {
-    return child.awaitExit();
-  }
-
-  /** {@code kill -9}. */
-  public void kill() {
-    child.kill();
-  }
-
-  /** Freezes the process, as a long garbage collection or a suspended machine would. */
-  public void pause() {
-    child.signal("STOP");
-  }
-
-  public void resume() {
-    child.signal("CONT");
-  }
-
-  @Override
-  public void close() {
-    kill();
-    Janitor.remove(folder);
-  }
-
   private static ProcessBuilder java(
       List<String> jvmOptions, Map<String, String> env, List<String> arguments) {
-    var command = new ArrayList<String>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    // A killed JVM would leave its performance counters in the temporary folder.
-    command.add("-XX:-UsePerfData");
-    command.addAll(jvmOptions);
+    List<String> command = javaWith(jvmOptions);
     command.addAll(List.of("-jar", jar().toAbsolutePath().toString()));
     command.addAll(arguments);
     var builder = new ProcessBuilder(command);
