@@ -226,7 +226,7 @@
           <!-- Not the packaged jar, which in the relay holds a second copy of every dependency. -->
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
-            <relay.jar>${project.basedir}/../relay/target/unstale.jar</relay.jar>
+            <relay.jar>${maven.multiModuleProjectDirectory}/src/relay/target/unstale.jar</relay.jar>
           </systemPropertyVariables>
         </configuration>
         <executions>
