@@ -33,6 +33,7 @@ public final class KeySpelling {
     guesses.add(key.replace("::", ":"));
     guesses.add(":1:" + key); // Django
     guesses.add(key.toLowerCase(Locale.ROOT));
+    guesses.add(String.join(":", words));
     guesses.add(key.strip());
     String shorter = key;
     for (int dropped = 0; dropped < MAX_DROPPED_PARTS; dropped++) {
@@ -41,6 +42,7 @@ public final class KeySpelling {
         guesses.add(shorter);
       }
     }
+    guesses.remove("");
     return List.copyOf(guesses);
   }
 
