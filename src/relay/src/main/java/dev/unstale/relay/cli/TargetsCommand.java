@@ -32,7 +32,7 @@ final class TargetsCommand {
       footer = {"", "Example:", "  unstale targets list --json"})
   static final class ListTargets implements Callable<Integer> {
 
-    private record Report(List<Target> targets) {}
+    private record Listing(List<Target> targets) {}
 
     @Mixin private Invocation invocation;
     @Mixin private Output output;
@@ -42,7 +42,7 @@ final class TargetsCommand {
       return invocation.withDatabase(
           database -> {
             List<Target> targets = new Targets(database).all();
-            output.print(new Report(targets), page -> render(page, targets));
+            output.print(new Listing(targets), page -> render(page, targets));
             return ExitCode.OK;
           });
     }
