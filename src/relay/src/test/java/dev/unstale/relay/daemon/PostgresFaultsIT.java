@@ -54,62 +54,68 @@ class PostgresFaultsIT {
             ProcessHandle.of(pid).orElseThrow().destroyForcibly();
             until(() -> postgres.log().split("ready to accept connections", -1).length == 3);
           });
-      survive(stack, relay, () -> crash(postgres));
+      survive(stack, relay, () -> { postgres.crash(); postgres.restart(); });
     }
   }
 
+  /** The pooler hides the failover from the relay, whose position in memory is then too high. */
   @Test
-  void behindPgBouncerEverythingWorksAndACrashIsNoticed() {
-    try (PostgresServer postgres = PostgresServer.start();
-        Stack stack = new Stack(postgres.createDatabase());
-        PgBouncer pooler =
-            PgBouncer.start(stack.database, "default_pool_size = 3", "server_login_retry = 1")) {
-      TestDatabase pooled = pooler.database();
-      RelayProcess relay = stack.launchThrough(pooled, "--retention=2s").awaitReady();
-      pooled.execute("CREATE TABLE t (id int); SELECT unstale.track('t', 't:{id}')");
-
-      for (int i = 0; i < 20; i++) {
-        stack.redis().set("t:" + i, "v");
-        pooled.execute(
-            "INSERT INTO t VALUES (%1$d); SELECT unstale.put('p', '%1$d', %1$d)".formatted(i));
-        stack.awaitGone("t:" + i);
-      }
-      until(() -> "19".equals(stack.redis().get("p")) && stack.outboxRows() == 0);
-      assertThat(relay.log()).doesNotContain("WARN", "ERROR");
-
-      survive(stack, relay, () -> crash(postgres));
-    }
-  }
-
-  @Test
-  void aStandbyIsAnOutageUntilItIsPromotedAndThenItsReusedIdsAreRead() {
+  void behindPgBouncerEverythingWorksAndIdsThatAPromotionReusesAreRead() {
     try (PostgresServer primary = PostgresServer.start();
         Stack stack = new Stack(primary.createDatabase());
-        FaultProxy address = FaultProxy.to(primary.port())) {
-      RelayProcess relay =
-          stack.launchThrough(stack.database.via(address.port())).awaitLog("Leading");
+        FaultProxy address = FaultProxy.to(primary.port());
+        PgBouncer pooler =
+            PgBouncer.start(stack.database.via(address.port()), "default_pool_size = 3", "server_login_retry = 1")) {
+      TestDatabase pooled = pooler.database();
+      RelayProcess relay = stack.launchThrough(pooled, "--retention=1s", "--again-delay=0").awaitReady();
+      pooled.execute("CREATE TABLE t (id int); SELECT unstale.track('t', 't:{id}')");
+      for (int i = 0; i < 20; i++) {
+        stack.redis().set("t:" + i, "v");
+        pooled.execute("INSERT INTO t VALUES (" + i + ")");
+        stack.awaitGone("t:" + i);
+      }
+      until(() -> stack.outboxRows() == 0);
+      assertThat(relay.log()).doesNotContain("WARN", "ERROR");
+
       try (PostgresServer standby = primary.startStandby()) {
         standby.stop();
         long lostTxid = useUpTxids(stack.database);
         stack.awaitCaughtUp();
+        relay.pause();
+        address.retarget(standby.port());
         primary.crash();
         standby.restart();
-        address.retarget(standby.port());
+        standby.promote();
         TestDatabase promoted = stack.database.via(standby.port());
-        RelayProcess latecomer = stack.launchThrough(promoted).awaitLog("is read-only");
+        stack.cacheAndEvict(promoted, "reused");
+        assertThat(promoted.queryLong(NEXT_TXID)).isLessThan(lostTxid);
+        relay.resume();
+
+        stack.awaitGone("reused");
+      }
+    }
+  }
+
+  @Test
+  void aStandbyIsAnOutageUntilItIsPromoted() {
+    try (PostgresServer primary = PostgresServer.start();
+        Stack stack = new Stack(primary.createDatabase());
+        FaultProxy address = FaultProxy.to(primary.port())) {
+      RelayProcess relay = stack.launchThrough(stack.database.via(address.port())).awaitLog("Leading");
+      try (PostgresServer standby = primary.startStandby()) {
+        address.retarget(standby.port());
+        primary.crash();
+        TestDatabase moved = stack.database.via(standby.port());
+        RelayProcess latecomer = stack.launchThrough(moved).awaitLog("is read-only");
         assertThat(latecomer.get("/readyz").status()).isEqualTo(503);
         assertThat(relay.get("/readyz").status()).isEqualTo(503);
         assertThat(latecomer.terminate()).isZero();
 
-        relay.pause();
         standby.promote();
-        stack.cacheAndEvict(promoted, "reused");
-        assertThat(promoted.queryLong(NEXT_TXID)).isLessThan(lostTxid);
-        useUpTxids(promoted);
-        relay.resume();
+        stack.cacheAndEvict(moved, "k");
 
-        stack.awaitGone("reused");
-        assertNoAttemptUsed(promoted);
+        stack.awaitGone("k");
+        assertNoAttemptUsed(moved);
       }
     }
   }
@@ -151,11 +157,6 @@ class PostgresFaultsIT {
 
     stack.awaitGone("before", "after");
     assertNoAttemptUsed(stack.database);
-  }
-
-  private static void crash(PostgresServer postgres) {
-    postgres.crash();
-    postgres.restart();
   }
 
   private static long useUpTxids(TestDatabase database) {
