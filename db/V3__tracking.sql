@@ -184,33 +184,38 @@ EXCEPTION WHEN lock_not_available THEN
     'lock timeout: another transaction holds %s, so nothing was changed. Try again when it has ended', tbl);
 END $$;
 
--- Removes one template of a table, or all of them, and returns how many.
-CREATE FUNCTION unstale.untrack(tbl regclass, template text DEFAULT NULL, kind text DEFAULT NULL)
-RETURNS integer LANGUAGE plpgsql
-SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' SET client_min_messages = warning SET jit = off AS $$
+-- Drops some trackers with their triggers, and those of tables that are gone.
+CREATE FUNCTION unstale.drop_trackers(doomed name[])
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 DECLARE
-  doomed   name[];
-  listed   name[];
   unwanted name;
 BEGIN
-  SELECT array_agg(t.tracker) FILTER (WHERE t.table_name = tbl
-      AND t.template = coalesce(untrack.template, t.template) AND t.kind = coalesce(untrack.kind, t.kind)),
-    coalesce(array_agg(t.tracker), '{}')
-  INTO doomed, listed FROM unstale.tracked t;
-  IF doomed IS NOT NULL THEN
-    PERFORM unstale.lock_for_tracking(tbl, dropping => true);
-    -- A filter that is no longer fed would hide new rows.
-    INSERT INTO unstale.outbox (op, cache_key, again)
-    SELECT DISTINCT 'bloom_void', t.bloom, false FROM unstale.tracked t
-    WHERE t.tracker = ANY (doomed) AND t.bloom IS NOT NULL;
-  END IF;
-  -- The trackers of dropped tables go too.
   FOR unwanted IN
     SELECT name FROM unstale.tracker
-    WHERE name = ANY (doomed) OR (name <> ALL (listed) AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgfoid = id))
+    WHERE name = ANY (doomed) OR (root IS NULL AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgfoid = id)
+      AND name NOT IN (SELECT t.tracker FROM unstale.tracked t))
   LOOP
     EXECUTE format('DROP FUNCTION IF EXISTS unstale.%I CASCADE', unwanted);
   END LOOP;
+END $$;
+
+-- Removes one template of a table, or all of them, and returns how many.
+CREATE FUNCTION unstale.untrack(tbl regclass, template text DEFAULT NULL, kind text DEFAULT NULL)
+RETURNS integer LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '2s' SET jit = off AS $$
+DECLARE
+  doomed  name[];
+  filters text[];
+BEGIN
+  SELECT array_agg(t.tracker), array_agg(DISTINCT t.bloom) FILTER (WHERE t.bloom IS NOT NULL)
+  INTO doomed, filters FROM unstale.tracked t
+  WHERE t.table_name = tbl AND t.template = coalesce(untrack.template, t.template)
+    AND t.kind = coalesce(untrack.kind, t.kind);
+  IF doomed IS NOT NULL THEN
+    PERFORM unstale.lock_for_tracking(tbl, dropping => true);
+    -- A filter that is no longer fed would hide new rows.
+    INSERT INTO unstale.outbox (op, cache_key, again) SELECT 'bloom_void', unnest(filters), false;
+  END IF;
+  PERFORM unstale.drop_trackers(doomed);
   RETURN coalesce(cardinality(doomed), 0);
 END $$;
 
@@ -245,7 +250,7 @@ BEGIN
   -- Looks twice: a repeated call takes no lock, and of two calls at once only the first installs.
   FOREACH locked IN ARRAY ARRAY[false, true] LOOP
     wanted := unstale.compile_tracker(tbl, template, kind, when_changed, bloom, bloom_item);
-    SELECT t.problem, t.advice, p.prosrc INTO present
+    SELECT t.tracker, t.problem, t.advice, p.prosrc INTO present
     FROM unstale.tracked t JOIN pg_proc p ON p.oid = to_regproc('unstale.' || t.tracker)
     WHERE t.table_name = tbl AND t.template = track.template AND t.kind = track.kind;
     IF present.prosrc = wanted.source AND num_nonnulls(present.problem, present.advice) = 0 THEN
@@ -254,7 +259,11 @@ BEGIN
       PERFORM unstale.lock_for_tracking(tbl, dropping => FOUND);
     END IF;
   END LOOP;
-  PERFORM unstale.untrack(tbl, template, kind);
+  IF present.prosrc = wanted.source THEN
+    PERFORM unstale.drop_trackers(ARRAY[present.tracker]);
+  ELSE
+    PERFORM unstale.untrack(tbl, template, kind);
+  END IF;
   PERFORM unstale.install_tracker(tbl, wanted.source);
   IF present.problem IS NOT NULL THEN
     EXECUTE wanted.catch_up;

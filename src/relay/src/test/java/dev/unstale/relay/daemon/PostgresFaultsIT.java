@@ -54,7 +54,13 @@ class PostgresFaultsIT {
             ProcessHandle.of(pid).orElseThrow().destroyForcibly();
             until(() -> postgres.log().split("ready to accept connections", -1).length == 3);
           });
-      survive(stack, relay, () -> { postgres.crash(); postgres.restart(); });
+      survive(
+          stack,
+          relay,
+          () -> {
+            postgres.crash();
+            postgres.restart();
+          });
     }
   }
 
@@ -65,9 +71,13 @@ class PostgresFaultsIT {
         Stack stack = new Stack(primary.createDatabase());
         FaultProxy address = FaultProxy.to(primary.port());
         PgBouncer pooler =
-            PgBouncer.start(stack.database.via(address.port()), "default_pool_size = 3", "server_login_retry = 1")) {
+            PgBouncer.start(
+                stack.database.via(address.port()),
+                "default_pool_size = 3",
+                "server_login_retry = 1")) {
       TestDatabase pooled = pooler.database();
-      RelayProcess relay = stack.launchThrough(pooled, "--retention=1s", "--again-delay=0").awaitReady();
+      RelayProcess relay =
+          stack.launchThrough(pooled, "--retention=1s", "--again-delay=0").awaitReady();
       pooled.execute("CREATE TABLE t (id int); SELECT unstale.track('t', 't:{id}')");
       for (int i = 0; i < 20; i++) {
         stack.redis().set("t:" + i, "v");
@@ -101,7 +111,8 @@ class PostgresFaultsIT {
     try (PostgresServer primary = PostgresServer.start();
         Stack stack = new Stack(primary.createDatabase());
         FaultProxy address = FaultProxy.to(primary.port())) {
-      RelayProcess relay = stack.launchThrough(stack.database.via(address.port())).awaitLog("Leading");
+      RelayProcess relay =
+          stack.launchThrough(stack.database.via(address.port())).awaitLog("Leading");
       try (PostgresServer standby = primary.startStandby()) {
         address.retarget(standby.port());
         primary.crash();

@@ -1,11 +1,14 @@
 package dev.unstale.relay.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.unstale.testkit.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -135,6 +138,24 @@ class TrackIT extends SchemaFixture {
     assertThat(db.queryLong("SELECT unstale.untrack('products')")).isZero();
     appendedBy("DELETE FROM products; TRUNCATE products").isEmpty();
     assertThat(db.queryLong("SELECT count(*) FROM unstale.tracker")).isZero();
+  }
+
+  @Test
+  void ofTwoCallsAtOnceOnlyTheFirstInstalls() throws SQLException {
+    String track = "SELECT unstale.track('products', 'p:{id}')";
+    try (Connection first = db.begin()) {
+      TestDatabase.execute(first, track);
+      CompletableFuture<Void> second = CompletableFuture.runAsync(() -> db.execute(track));
+      String waiting =
+          "SELECT count(*) FROM pg_locks WHERE relation = 'products'::regclass AND NOT granted";
+      await()
+          .pollInterval(Duration.ofMillis(5))
+          .until(() -> second.isDone() || db.queryLong(waiting) > 0);
+      first.commit();
+      second.join();
+    }
+
+    appendedBy("DELETE FROM products WHERE id = 1").containsExactly("p:1");
   }
 
   @Test

@@ -62,6 +62,14 @@ class TrackPartitionsIT extends SchemaFixture {
   }
 
   @Test
+  void takingInALaterPartitionKeepsTheBloomFilterAndUntrackingVoidsIt() {
+    String track = "SELECT unstale.track('orders', 'o:{id}', bloom => 'ids');";
+
+    appendedBy(track + ADD_LATE + track).isEmpty();
+    appendedBy("SELECT unstale.untrack('orders')").containsExactly("bloom_void ids");
+  }
+
+  @Test
   void aLaterPartitionSurvivesChangesToItsColumns() {
     db.execute(
         "ALTER TABLE orders ADD code int; SELECT unstale.track('orders', 'o:{code}');" + ADD_LATE);
