@@ -9,6 +9,7 @@ public final class Migrations {
 
   /** The oldest major version that has the snapshot functions of the outbox. */
   public static final int OLDEST_POSTGRES = 13;
+
   static final String INSTALLED_VERSION =
       "SELECT coalesce(max(version::int), 0) FROM unstale.flyway_schema_history WHERE success";
 
@@ -26,7 +27,6 @@ public final class Migrations {
       "SELECT FROM pg_tables WHERE schemaname = 'unstale' AND tablename = 'flyway_schema_history'";
 
   private static final Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
-
 
   private final Database database;
 
