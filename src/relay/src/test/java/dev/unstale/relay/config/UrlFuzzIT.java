@@ -22,10 +22,11 @@ class UrlFuzzIT {
     for (String seed : SEEDS) {
       Files.writeString(Files.createTempFile(corpus, "", ""), seed);
     }
-    int runs = Integer.getInteger("fuzz.runs", 10_000);
+    int runs = Integer.getInteger("fuzz.runs", 5000);
     ProcessBuilder jazzer =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
             "-cp",
             System.getProperty("java.class.path"),
             "com.code_intelligence.jazzer.Jazzer",

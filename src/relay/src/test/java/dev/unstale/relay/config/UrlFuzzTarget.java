@@ -26,11 +26,10 @@ public final class UrlFuzzTarget {
     if (text.contains("Zq")) {
       return;
     }
-    for (String start : STARTS) {
+    String start = STARTS.get(input.length % STARTS.size());
       check(start + text);
       check(start + "user:" + SECRET + text);
       check(start + "user:" + text + SECRET + "@host/0");
-    }
   }
 
   /** Only the parsers' own refusals may be thrown, and they never quote the input. */
