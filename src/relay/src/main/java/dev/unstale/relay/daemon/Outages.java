@@ -3,7 +3,9 @@ package dev.unstale.relay.daemon;
 import dev.unstale.relay.model.Dependency;
 import dev.unstale.relay.model.RelayEvents;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -17,6 +19,7 @@ final class Outages {
 
   private final RelayEvents events;
   private final Map<Dependency, Long> sinceNanos = new EnumMap<>(Dependency.class);
+  private final Set<Dependency> refusing = EnumSet.noneOf(Dependency.class);
   private int failures;
 
   Outages(RelayEvents events) {
@@ -30,8 +33,20 @@ final class Outages {
     }
   }
 
+  /**
+   * Reports a refusal by a server that answers. An outage that began with a lost connection can go
+   * on for quite another reason, such as a changed password, and that is worth one more line.
+   */
+  void refused(Dependency dependency, String cause) {
+    if (refusing.add(dependency) && sinceNanos.containsKey(dependency)) {
+      LOG.warn("{} answers, but rows still wait. {}", name(dependency), cause);
+    }
+    failed(dependency, cause);
+  }
+
   void working(Dependency dependency) {
     events.available(dependency, true);
+    refusing.remove(dependency);
     Long since = sinceNanos.remove(dependency);
     if (since != null) {
       long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since);

@@ -68,6 +68,9 @@ public final class Relay {
         } catch (DatabaseFailure e) {
           postgresFailed(e);
         } catch (RedisFailure e) {
+          if (e.reply() != null) {
+            outages.refused(Dependency.REDIS, String.valueOf(e.getMessage()));
+          }
           redisFailed(String.valueOf(e.getMessage()));
         } catch (Surprise e) {
           LOG.info("Starting over: {}", e.getMessage());
@@ -174,7 +177,12 @@ public final class Relay {
     if (failure.isWrongVersion() || !(failure.isOutage() || registered)) {
       throw failure;
     }
-    outages.failed(Dependency.POSTGRES, String.valueOf(failure.getMessage()));
+    String cause = String.valueOf(failure.getMessage());
+    if (failure.isOutage()) {
+      outages.failed(Dependency.POSTGRES, cause);
+    } else {
+      outages.refused(Dependency.POSTGRES, cause);
+    }
   }
 
   private void waitOrGiveUp(TargetTaken taken) {
