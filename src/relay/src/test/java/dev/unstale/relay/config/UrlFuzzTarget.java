@@ -27,9 +27,9 @@ public final class UrlFuzzTarget {
       return;
     }
     String start = STARTS.get(input.length % STARTS.size());
-      check(start + text);
-      check(start + "user:" + SECRET + text);
-      check(start + "user:" + text + SECRET + "@host/0");
+    check(start + text);
+    check(start + "user:" + SECRET + text);
+    check(start + "user:" + text + SECRET + "@host/0");
   }
 
   /** Only the parsers' own refusals may be thrown, and they never quote the input. */

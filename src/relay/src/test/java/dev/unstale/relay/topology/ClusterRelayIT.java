@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.unstale.protocol.RedisKeys;
 import dev.unstale.protocol.Slots;
+import dev.unstale.testkit.CommandResult;
+import dev.unstale.testkit.Ports;
+import dev.unstale.testkit.Programs;
 import dev.unstale.testkit.RedisCluster;
 import dev.unstale.testkit.RedisServer;
 import java.util.List;
@@ -13,10 +16,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Protocol.Command;
 
 class ClusterRelayIT {
   private static final List<String> KEYS =
-      Stream.concat(Shop.keys("product:", 60).stream(), Stream.of("a{b}c", "}{", "{}x", "é")).toList();
+      Stream.concat(Shop.keys("product:", 60).stream(), Stream.of("a{b}c", "}{", "{}x", "é"))
+          .toList();
 
   @AutoClose private RedisCluster cluster;
   @AutoClose private Shop shop;
@@ -29,7 +34,8 @@ class ClusterRelayIT {
     shop.put(KEYS, 1);
     shop.awaitApplied();
     assertThat(KEYS.stream().map(this::get)).containsOnly("2");
-    assertThat(cluster.primaries()).allSatisfy(node -> assertThat(node.client().keys("product:*")).isNotEmpty());
+    assertThat(cluster.primaries())
+        .allSatisfy(node -> assertThat(node.client().keys("product:*")).isNotEmpty());
 
     shop.database.execute("SELECT unstale.evict_prefix('product:')");
     shop.awaitApplied();
@@ -144,12 +150,58 @@ class ClusterRelayIT {
 
     for (RedisServer node : cluster.primaries()) {
       assertThat(node.client().keys("{*}evicted:*")).isEmpty();
-      assertThat(node.client().keys("{*}pushed:*").stream().map(node.client()::get)).doesNotContain("1");
+      assertThat(node.client().keys("{*}pushed:*").stream().map(node.client()::get))
+          .doesNotContain("1");
     }
     shop.put(KEYS, 3);
     shop.awaitApplied();
     assertThat(KEYS.stream().map(this::get)).containsOnly("3");
-    assertThat(cluster.primaryOf(stream).client().xrevrange(stream, "+", "-", 100).toString()).contains(KEYS.get(0));
+    assertThat(cluster.primaryOf(stream).client().xrevrange(stream, "+", "-", 100).toString())
+        .contains(KEYS.get(0));
+  }
+
+  @Test
+  void aPrimaryThatRedisCliAddsIsServed() {
+    start(0);
+    RedisServer first = cluster.nodes().get(0);
+    List<String> keys =
+        IntStream.range(0, 100).mapToObj(slot -> "{" + Slots.tag(slot) + "}").toList();
+    String bus = Integer.toString(Ports.free());
+    try (RedisServer added = RedisServer.start("cluster-enabled yes", "cluster-port " + bus)) {
+      first
+          .client()
+          .sendCommand(Command.CLUSTER, "MEET", "127.0.0.1", Integer.toString(added.port()), bus);
+      String id = added.client().clusterMyId();
+      shop.eventually(
+          () -> {
+            assertThat(added.client().clusterInfo()).contains("cluster_state:ok");
+            assertThat(cluster.nodes()).allMatch(node -> node.client().clusterNodes().contains(id));
+          });
+      keys.forEach(key -> first.client().set(key, "stale"));
+
+      ProcessBuilder reshard =
+          new ProcessBuilder(
+              Programs.redisCli(),
+              "--cluster",
+              "reshard",
+              first.address(),
+              "--cluster-yes",
+              "--cluster-from",
+              first.client().clusterMyId(),
+              "--cluster-to",
+              id,
+              "--cluster-slots",
+              "100");
+      var resharding = CompletableFuture.supplyAsync(() -> CommandResult.of(reshard));
+      keys.subList(1, keys.size()).forEach(key -> shop.evict(List.of(key)));
+      resharding.join().orThrow();
+      shop.awaitApplied();
+      assertThat(added.client().keys("{*}")).containsExactly(keys.get(0));
+
+      shop.put(keys, 1);
+      shop.awaitApplied();
+      assertThat(keys.stream().map(added.client()::get)).containsOnly("1");
+    }
   }
 
   static RedisServer anotherPrimary(RedisCluster cluster, int slot) {
@@ -172,7 +224,10 @@ class ClusterRelayIT {
     RedisServer to = anotherPrimary(cluster, slot);
     cluster.beginMove(slot, to);
     long rows = shop.database.queryLong("SELECT count(*) FROM unstale.outbox");
-    shop.eventually(() -> assertThat(shop.database.queryLong("SELECT count(*) FROM unstale.outbox")).isGreaterThan(rows + 100));
+    shop.eventually(
+        () ->
+            assertThat(shop.database.queryLong("SELECT count(*) FROM unstale.outbox"))
+                .isGreaterThan(rows + 100));
     cluster.finishMove(slot, to);
   }
 

@@ -51,6 +51,8 @@ class SentinelRelayIT {
   }
 
   private static List<String> cached(RedisServer server) {
-    return server.client().keys("*").stream().filter(key -> !key.startsWith(RedisKeys.OWN)).toList();
+    return server.client().keys("*").stream()
+        .filter(key -> !key.startsWith(RedisKeys.OWN))
+        .toList();
   }
 }

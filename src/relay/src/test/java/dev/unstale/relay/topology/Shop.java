@@ -17,7 +17,7 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** An application's database and its relay, which tests see only from the outside. */
 final class Shop implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   final TestDatabase database = PostgresServer.shared().createDatabase();
   final RelayProcess relay;
@@ -25,7 +25,8 @@ final class Shop implements AutoCloseable {
 
   /** Starts a relay that repeats no eviction, since a repeat could pass for a repair. */
   Shop(String redisUrl, String... flags) {
-    settings.addAll(List.of("--database-url=" + database.url(), "--redis-url=" + redisUrl, "--again-delay=0"));
+    settings.addAll(
+        List.of("--database-url=" + database.url(), "--redis-url=" + redisUrl, "--again-delay=0"));
     settings.addAll(List.of(flags));
     relay = RelayProcess.start(List.of("-XX:TieredStopAtLevel=1"), Map.of(), settings);
     relay.awaitReady();
@@ -42,23 +43,34 @@ final class Shop implements AutoCloseable {
   /** Puts the version's own number under each key. */
   void put(List<String> keys, long version) {
     database.execute(
-        "SELECT unstale.put(key, ?::text, ?) FROM unnest(?) key", Long.toString(version), version, keys.toArray(String[]::new));
+        "SELECT unstale.put(key, ?::text, ?) FROM unnest(?) key",
+        Long.toString(version),
+        version,
+        keys.toArray(String[]::new));
   }
 
   /** Waits until the relay has recorded all rows, retries and sweeps as done, and none as dead. */
   void awaitApplied() {
-    eventually(() -> assertThat(database.queryLong(
-        """
+    eventually(
+        () ->
+            assertThat(
+                    database.queryLong(
+                        """
         SELECT (SELECT count(*) FROM unstale.pending)
              + (SELECT count(*) FROM unstale.retry)
              + (SELECT count(*) FROM unstale.sweep WHERE waiting OR running)
-        """)).isZero());
+        """))
+                .isZero());
     assertThat(database.queryStrings("SELECT error FROM unstale.dead_letter")).isEmpty();
   }
 
   void eventually(ThrowingRunnable assertion) {
     try {
-      await().pollInSameThread().pollInterval(Duration.ofMillis(20)).atMost(PATIENCE).untilAsserted(assertion);
+      await()
+          .pollInSameThread()
+          .pollInterval(Duration.ofMillis(20))
+          .atMost(PATIENCE)
+          .untilAsserted(assertion);
     } catch (ConditionTimeoutException e) {
       throw new AssertionError(e.getMessage() + "\nThe relay's log:\n" + relay.log(), e);
     }
