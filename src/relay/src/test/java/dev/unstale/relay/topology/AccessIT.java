@@ -103,7 +103,9 @@ class AccessIT {
     shop.awaitApplied();
     assertThat(holder.exists(KEY)).isFalse();
     for (RedisServer server : servers) {
-      assertThat(server.client().aclLog().stream().map(denial -> denial.getObject())).isEmpty();
+      // The one denial comes from "why", which looks for the key as Django would spell it.
+      assertThat(server.client().aclLog().stream().map(denial -> denial.getObject()))
+          .isSubsetOf(":1:" + KEY);
     }
   }
 
