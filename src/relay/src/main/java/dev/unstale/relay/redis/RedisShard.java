@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One primary, reached over one connection and changed by one script. */
@@ -46,6 +47,7 @@ final class RedisShard implements Shard {
   private final RedisKeys keys;
   private final boolean clustered;
   private final ChangeEncoder encoder;
+  private final byte[] receipt;
   private @Nullable Call inFlight;
 
   RedisShard(NodeConnection connection, Primary primary, RedisKeys keys, Duration retention) {
@@ -54,6 +56,7 @@ final class RedisShard implements Shard {
     this.keys = keys;
     this.clustered = primary.homeSlot() >= 0;
     this.encoder = new ChangeEncoder(clustered, retention);
+    this.receipt = (keys.marker(primary) + ":receipt").getBytes(UTF_8);
   }
 
   NodeConnection connection() {
@@ -89,6 +92,13 @@ final class RedisShard implements Shard {
   @Override
   public void send(Call call) {
     inFlight = call;
+    if (deletesGoAhead(call.batch())) {
+      List<byte[]> doomed = new ArrayList<>(call.batch().deletes().size() + 1);
+      doomed.add(receipt);
+      call.batch().deletes().forEach(key -> doomed.add(key.getBytes(UTF_8)));
+      connection.send("UNLINK", doomed);
+      connection.flush();
+    }
     send(call, call.batch().writes(), false);
   }
 
@@ -98,6 +108,8 @@ final class RedisShard implements Shard {
     Call call = Objects.requireNonNull(inFlight);
     inFlight = null;
     boolean writes = call.batch().writes();
+    boolean ahead = deletesGoAhead(call.batch());
+    Object unlinked = ahead ? connection.read() : null;
     Object reply = connection.read();
     if (hasCode(reply, "NOSCRIPT")) {
       send(call, writes, true);
@@ -113,7 +125,23 @@ final class RedisShard implements Shard {
     for (int i = 2; i < fields.size(); i += 2) {
       failed.put(text(fields.get(i)), text(fields.get(i + 1)));
     }
-    return new Reply((Long) fields.get(0), (Long) fields.get(1), failed);
+    long nowMillis = (Long) fields.get(0);
+    if (!ahead) {
+      return new Reply(nowMillis, (Long) fields.get(1), failed);
+    }
+    if (unlinked instanceof Long withReceipt && failed.isEmpty()) {
+      return new Reply(nowMillis, Math.max(0, withReceipt - 1), failed);
+    }
+    return new Reply(
+        nowMillis,
+        0,
+        call.batch().deletes().stream()
+            .collect(Collectors.toMap(key -> key, key -> "UNLINK failed")));
+  }
+
+  /** In a Cluster one command cannot span slots, and changes must come before deletes. */
+  private boolean deletesGoAhead(Batch batch) {
+    return !clustered && batch.changes().isEmpty() && !batch.deletes().isEmpty();
   }
 
   private void send(Call call, boolean writes, boolean withSource) {
@@ -126,7 +154,8 @@ final class RedisShard implements Shard {
     add(args, withSource ? script.source() : script.sha(), "1", keys.marker(primary));
     add(args, call.expectedStamp(), call.stamp());
     args.add(JsonStrings.encode(announced == null ? batch.deletes() : announced));
-    add(args, Integer.toString(batch.deletes().size()), clustered ? "1" : "0");
+    add(args, deletesGoAhead(batch) ? "ahead" : Integer.toString(batch.deletes().size()));
+    add(args, clustered ? "1" : "0");
     if (advance == null) {
       add(args, "", "", "", "", "", "", "");
     } else {

@@ -71,8 +71,16 @@ for i = FIRST_CHANGE, #ARGV, CHANGE_SIZE do
   end
 end
 
-delete_count = tonumber(delete_count)
-if delete_count > 0 then
+-- Deletes cost less outside a script, so they may have come just ahead of it, in one UNLINK
+-- that named the receipt too. If the receipt is still here, that UNLINK never ran on this data.
+local receipt = marker .. ':receipt'
+local receipt_was_gone = call('SET', receipt, '', 'NX')
+if delete_count == 'ahead' then
+  if not receipt_was_gone then
+    fail(receipt, 'The deletes did not arrive')
+  end
+elseif delete_count ~= '0' then
+  delete_count = tonumber(delete_count)
   local keys = cjson.decode(keys_json)
   local most = clustered == '1' and 1 or UNLINK_MOST
   for first = 1, delete_count, most do

@@ -9,6 +9,7 @@ import dev.unstale.protocol.RedisKeys;
 import dev.unstale.protocol.RedisUrl;
 import dev.unstale.relay.model.Batch;
 import dev.unstale.relay.model.Change;
+import dev.unstale.relay.model.Marker;
 import dev.unstale.relay.model.Op;
 import dev.unstale.relay.model.Row;
 import dev.unstale.relay.model.Shard;
@@ -46,6 +47,22 @@ class ScriptIT {
     shard.send(new Shard.Call("deposed", "next", late, null));
     assertThatThrownBy(shard::receive).isInstanceOf(Surprise.class);
     assertThat(server.client().get("a")).isNull();
+  }
+
+  @Test
+  void aRefusedDeleteKeepsTheMarkerAndTheStreamWhereTheyAre() {
+    shard.claim("", Set.of("log"));
+    shard.send(new Shard.Call("", "", Batch.EMPTY, null));
+    shard.receive();
+    server.client().aclSetUser("default", "resetkeys", "~unstale:*", "~a");
+
+    Set<String> keys = Set.of("a", "b");
+    Shard.Advance advance = new Shard.Advance(new Marker("log", null, "e", 1), 1, List.of(), keys);
+    shard.send(new Shard.Call("", "", new Batch(List.of(), keys), advance));
+    assertThat(shard.receive().failed()).containsOnlyKeys(keys);
+    assertThat(server.client().hget("unstale:default:marker", "checkpoint")).isNull();
+    assertThat(server.client().exists(Stack.KEYS.stream())).isFalse();
+    assertThat(shards.delete(keys)).containsOnlyKeys("b");
   }
 
   /** What the simulation shows holds only if its Redis behaves as the real one does. */
