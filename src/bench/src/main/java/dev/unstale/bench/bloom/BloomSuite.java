@@ -72,7 +72,7 @@ public final class BloomSuite extends Suite {
       calls.put(ABSENT, id -> filter.mightContain("-" + id));
       calls.put("mightContain, present items", id -> filter.mightContain("" + id));
       calls.put("Jedis EXISTS", id -> rig.redis().client().exists("-" + id));
-      calls.values().forEach(call -> IntStream.rangeClosed(1, checks).forEach(call::test));
+      calls.values().forEach(warmUp -> time(rig, warmUp, checks));
       List<String> names = List.copyOf(calls.keySet());
       Results<String> results =
           plan.interleave(
