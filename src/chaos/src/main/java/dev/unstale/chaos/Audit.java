@@ -56,10 +56,10 @@ final class Audit {
     LOG.info("Caught up {} ms after the last commit", System.currentTimeMillis() - now);
   }
 
-  void checkTickets(int count) {
+  void checkTickets(int count, int leastCommits) {
     BitSet committed = Tickets.committed(database);
     BitSet cached = Tickets.cached(redis);
-    LOG.info("Commits: {}", committed.cardinality());
+    expectAtLeast(leastCommits, "commits", committed.cardinality());
     expectNone(
         "lost evictions", committed.stream().filter(cached::get).mapToObj(n -> Tickets.PREFIX + n));
     expectNone(
@@ -84,9 +84,9 @@ final class Audit {
           .flatMap(Value::find)
           .ifPresent(value -> cached.put(item, value));
     }
-    expectSome(
+    expectAtLeast(1, 
         "filled keys in Redis", cached.keySet().stream().filter(item -> !item.isPushed()).count());
-    expectSome("pushed keys in Redis", cached.keySet().stream().filter(Item::isPushed).count());
+    expectAtLeast(1, "pushed keys in Redis", cached.keySet().stream().filter(Item::isPushed).count());
     expectNone(
         "stale keys in Redis",
         cached.entrySet().stream()
@@ -124,7 +124,7 @@ final class Audit {
   void checkReads(History history, List<Read> reads) {
     Map<Item, Long> versions = versions();
     long bound = Reader.MAX_STALENESS.toMillis();
-    expectSome("reads", reads.size());
+    expectAtLeast(1, "reads", reads.size());
     LOG.info(
         "Stalest read: {} ms, with maxStaleness at {} ms",
         reads.stream().mapToLong(history::stalenessMillis).max().orElse(0),
@@ -165,11 +165,11 @@ final class Audit {
   }
 
   /** A check that had nothing to look at proves nothing. */
-  private void expectSome(String what, long count) {
-    if (count > 0) {
+  private void expectAtLeast(long least, String what, long count) {
+ if (count >= least) {
       LOG.info("{} {}", count, what);
     } else {
-      fail("There were no " + what + " to check");
+      fail("There were " + count + " " + what + " to check, and the run needs " + least);
     }
   }
 

@@ -73,9 +73,6 @@ final class Faults {
     return deck.remove(0);
   }
 
-  /**
-   * The rest comes first, so that the last fault is never followed by writes that could hide it.
-   */
   private void causeOne(Fault fault, SplittableRandom random) {
     Waiting.sleep(upTo(random, 6_000));
     LOG.info("Fault: {}", fault.name());

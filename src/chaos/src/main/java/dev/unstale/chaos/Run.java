@@ -48,7 +48,7 @@ record Run(long seed, int commits, int faults, boolean cluster, Path logs) {
       mayhem.cause(random.split(), caused -> caused >= faults && writers.hasCommitted(commits));
       writers.finish();
       audit.awaitCaughtUp();
-      audit.checkTickets(tickets);
+      audit.checkTickets(tickets, commits);
       audit.checkCachedItems();
       audit.checkRelays(relays);
       audit.checkReads(history, readers.finish());
