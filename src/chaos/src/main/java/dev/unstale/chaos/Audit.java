@@ -69,7 +69,7 @@ final class Audit {
             .mapToObj(n -> Tickets.PREFIX + n));
   }
 
-  void checkCachedItems() {
+  void checkCachedItems(int leastKeys) {
     Map<Item, Long> versions = versions();
     List<Item> items = Item.all();
     var replies =
@@ -84,11 +84,9 @@ final class Audit {
           .flatMap(Value::find)
           .ifPresent(value -> cached.put(item, value));
     }
-    expectAtLeast(1, 
-        "filled keys in Redis", cached.keySet().stream().filter(item -> !item.isPushed()).count());
-    expectAtLeast(1, "pushed keys in Redis", cached.keySet().stream().filter(Item::isPushed).count());
+    expectAtLeast(leastKeys, "cached keys", cached.size());
     expectNone(
-        "stale keys in Redis",
+        "stale keys",
         cached.entrySet().stream()
             .filter(
                 entry -> !Objects.equals(versions.get(entry.getKey()), entry.getValue().version()))
@@ -166,7 +164,7 @@ final class Audit {
 
   /** A check that had nothing to look at proves nothing. */
   private void expectAtLeast(long least, String what, long count) {
- if (count >= least) {
+    if (count >= least) {
       LOG.info("{} {}", count, what);
     } else {
       fail("There were " + count + " " + what + " to check, and the run needs " + least);

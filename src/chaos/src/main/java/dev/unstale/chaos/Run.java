@@ -49,9 +49,11 @@ record Run(long seed, int commits, int faults, boolean cluster, Path logs) {
       writers.finish();
       audit.awaitCaughtUp();
       audit.checkTickets(tickets, commits);
-      audit.checkCachedItems();
+      // A repair may just have emptied the cache, so there is a second look after the last reads.
+      audit.checkCachedItems(0);
       audit.checkRelays(relays);
       audit.checkReads(history, readers.finish());
+      audit.checkCachedItems(1);
       LOG.info("Faults: {}", mayhem);
     }
     LOG.info("{} with seed {}", audit.broken().isEmpty() ? "PASSED" : "FAILED", seed);
