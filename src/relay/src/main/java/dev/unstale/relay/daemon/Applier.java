@@ -74,14 +74,8 @@ final class Applier {
   }
 
   private void report(Page page, Markers.Outcome outcome, long elapsedNanos) {
-    int[] counts = new int[Op.values().length];
-    counts[Op.EVICT.ordinal()] = page.keys().size();
-    page.rows().forEach(row -> counts[row.op().ordinal()]++);
-    for (Op op : Op.values()) {
-      if (counts[op.ordinal()] > 0) {
-        context.events().applied(op, counts[op.ordinal()]);
-      }
-    }
+    context.events().applied(Op.EVICT, page.keys().size());
+    page.rows().forEach(row -> context.events().applied(row.op(), 1));
     context.events().keysFound(outcome.found());
     context.events().batchConfirmed(Duration.ofNanos(page.ageMicros() * 1000 + elapsedNanos));
   }

@@ -42,12 +42,12 @@ final class Batcher {
       if (space.allows(cacheKey)) {
         deletes.add(space.keys().data(cacheKey));
       } else {
-        refusals.add(new Refusal(Row.evict(cacheKey), OUT_OF_BOUNDS, false));
+        refusals.add(new Refusal(Row.evict(cacheKey), OUT_OF_BOUNDS, Refusal.Kind.FORBIDDEN));
       }
     }
     for (Row row : page.rows()) {
       if (!isInBounds(row)) {
-        refusals.add(new Refusal(row, OUT_OF_BOUNDS, false));
+        refusals.add(new Refusal(row, OUT_OF_BOUNDS, Refusal.Kind.FORBIDDEN));
         continue;
       }
       String key = space.keys().data(row.cacheKey());
@@ -80,13 +80,12 @@ final class Batcher {
         .forEach(
             row -> {
               String key = space.keys().data(row.cacheKey());
-              String error = outcome.refused().get(key);
-              // A delete stood in for the script, which leaves the fence still to be raised.
-              if (error == null && row.isVersioned()) {
-                error = outcome.failed().get(key);
-              }
-              if (error != null) {
-                refusals.add(new Refusal(row, error, true));
+              String refused = outcome.refused().get(key);
+              String failed = outcome.failed().get(key);
+              if (refused != null) {
+                refusals.add(new Refusal(row, refused, Refusal.Kind.REFUSED));
+              } else if (failed != null && row.isVersioned()) {
+                refusals.add(new Refusal(row, failed, Refusal.Kind.POSTPONED));
               }
             });
     return refusals;

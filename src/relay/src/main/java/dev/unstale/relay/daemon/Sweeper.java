@@ -131,6 +131,8 @@ final class Sweeper {
 
   private Refusal refusal(Map.Entry<String, String> refused) {
     return new Refusal(
-        Row.evict(context.space().cacheKey(refused.getKey())), refused.getValue(), true);
+        Row.evict(context.space().cacheKey(refused.getKey())),
+        refused.getValue(),
+        Refusal.Kind.REFUSED);
   }
 }

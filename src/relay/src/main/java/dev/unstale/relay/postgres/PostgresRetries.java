@@ -1,6 +1,5 @@
 package dev.unstale.relay.postgres;
 
-
 import dev.unstale.relay.model.Backoff;
 import dev.unstale.relay.model.Op;
 import dev.unstale.relay.model.Refusal;
@@ -18,6 +17,8 @@ public final class PostgresRetries implements Retries {
 
   /** With no retry waiting, only another relay can have added one, so there is no hurry. */
   private static final long IDLE_LOOK_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private static final Long POSTPONED_MILLIS = 1000L;
 
   private static final String ANY_WAITING = "SELECT FROM unstale.retry WHERE target = ? LIMIT 1";
 
@@ -89,7 +90,7 @@ public final class PostgresRetries implements Retries {
         rows.stream().map(Row::cacheKey).toArray(String[]::new),
         rows.stream().map(row -> row.isVersioned() ? row.version() : null).toArray(Long[]::new),
         refusals.stream().map(Refusal::error).toArray(String[]::new),
-        rows.stream().map(row -> row.attempts() + 1).toArray(Integer[]::new),
+        refusals.stream().map(Refusal::attempts).toArray(Integer[]::new),
         rows.stream().map(Row::failingSince).toArray(String[]::new),
         refusals.stream().map(this::delayMillis).toArray(Long[]::new));
     nextLookNanos = System.nanoTime();
@@ -108,9 +109,11 @@ public final class PostgresRetries implements Retries {
   }
 
   private @Nullable Long delayMillis(Refusal refusal) {
-    return refusal.worthRetrying()
-        ? backoff.after(refusal.row().attempts() + 1).map(Duration::toMillis).orElse(null)
-        : null;
+    return switch (refusal.kind()) {
+      case POSTPONED -> POSTPONED_MILLIS;
+      case REFUSED -> backoff.after(refusal.attempts()).map(Duration::toMillis).orElse(null);
+      case FORBIDDEN -> null;
+    };
   }
 
   /** By the time a put is retried it may have been overtaken, so it only evicts. */

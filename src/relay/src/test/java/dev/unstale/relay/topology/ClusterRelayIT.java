@@ -97,6 +97,10 @@ class ClusterRelayIT {
     shop.put(List.of("{s}:put"), 2);
     shop.database.execute("SELECT unstale.evict_prefix('{s}:swept:')");
     shop.eventually(() -> assertThat(to.client().keys("{s}*")).isEmpty());
+    shop.eventually(
+        () ->
+            assertThat(shop.database.queryStrings("SELECT attempts FROM unstale.retry"))
+                .containsExactly("0"));
     cluster.finishMove(slot, to);
     shop.awaitApplied();
     assertThat(keys.stream().map(this::get)).doesNotContain("1");
