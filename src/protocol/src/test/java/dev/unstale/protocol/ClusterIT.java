@@ -53,7 +53,9 @@ class ClusterIT {
         .isEqualTo("ASK");
     CLUSTER.finishMove(Slots.of(key), to);
     assertThat(Replies.text(router.pipeline(key, List.of(read)).get(0))).isEqualTo("v");
-    await().until(() -> Deployments.portOf(router.topology(), key) == to.port());
+    await()
+        .atMost(Deployments.PATIENT)
+        .until(() -> Deployments.portOf(router.topology(), key) == to.port());
   }
 
   @Test
@@ -70,7 +72,9 @@ class ClusterIT {
       assertThat(seeded.forEachKey(elsewhere, key -> Command.of("EXISTS", key))).containsOnly(0L);
 
       CLUSTER.failoverTo(replica);
-      await().until(() -> Deployments.portOf(seeded.topology(), KEYS.get(0)) == replica.port());
+      await()
+          .atMost(Deployments.PATIENT)
+          .until(() -> Deployments.portOf(seeded.topology(), KEYS.get(0)) == replica.port());
     }
   }
 

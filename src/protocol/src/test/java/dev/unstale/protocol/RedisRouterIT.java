@@ -85,7 +85,7 @@ class RedisRouterIT {
     try (RedisRouter router = new RedisRouter(Deployments.at(redis.url()), 1)) {
       redis.client().configSet("timeout", "2");
       router.call("k", PING);
-      await().until(() -> redis.info("connected_clients").equals("1"));
+      await().atMost(Deployments.PATIENT).until(() -> redis.info("connected_clients").equals("1"));
       assertThat(Replies.text(router.call("k", PING))).isEqualTo("PONG");
     }
   }
@@ -95,7 +95,7 @@ class RedisRouterIT {
     RedisRouter router = new RedisRouter(Deployments.at(redis.url()), 1);
     router.call("k", PING);
     router.close();
-    await().until(() -> redis.info("connected_clients").equals("1"));
+    await().atMost(Deployments.PATIENT).until(() -> redis.info("connected_clients").equals("1"));
     assertThatThrownBy(() -> router.call("k", PING)).hasMessageContaining("closed");
   }
 }

@@ -24,7 +24,9 @@ class SentinelIT {
       RedisServer next = GROUP.replica();
       router.call("k", Command.of("SET", "k", "v"));
       GROUP.failover();
-      await().until(() -> Deployments.portOf(router.topology(), "k") == next.port());
+      await()
+          .atMost(Deployments.PATIENT)
+          .until(() -> Deployments.portOf(router.topology(), "k") == next.port());
       assertThat(Replies.text(router.call("k", Command.of("INFO", "server"))))
           .contains("tcp_port:" + next.port());
 

@@ -2,6 +2,7 @@ package dev.unstale.relay.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.unstale.testkit.CommandResult;
 import dev.unstale.testkit.PgBouncer;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -33,15 +35,24 @@ class MigrationsIT {
   @TempDir private Path folder;
 
   @Test
-  void ofThreeRelaysThatStartAtOnceOneMigrates() {
+  void ofThreeRelaysThatStartAtOnceOneMigrates() throws SQLException {
     db.execute("ALTER DATABASE " + db.name() + " SET default_transaction_isolation = serializable");
-    List<CompletableFuture<Integer>> relays =
-        Stream.generate(
-                () ->
-                    CompletableFuture.supplyAsync(
-                        () -> migrate(db), task -> new Thread(task).start()))
-            .limit(3)
-            .toList();
+    List<CompletableFuture<Integer>> relays;
+    // Holding the migrators' lock lines all three up, after each has seen that there is no schema.
+    try (Connection gate = db.begin()) {
+      TestDatabase.execute(
+          gate, "SELECT pg_advisory_xact_lock(hashtext('unstale'), hashtext('migrate'))");
+      relays =
+          Stream.generate(
+                  () ->
+                      CompletableFuture.supplyAsync(
+                          () -> migrate(db), task -> new Thread(task).start()))
+              .limit(3)
+              .toList();
+      String waiting =
+          "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'advisory' AND datname = ?";
+      await().atMost(Duration.ofSeconds(30)).until(() -> db.queryLong(waiting, db.name()) == 3);
+    }
     assertThat(relays.stream().map(CompletableFuture::join))
         .containsExactlyInAnyOrder(0, 0, VERSION);
   }

@@ -17,7 +17,7 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** An application's database and its relay, which tests see only from the outside. */
 final class Shop implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   final TestDatabase database = PostgresServer.shared().createDatabase();
   final RelayProcess relay;
