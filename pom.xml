@@ -28,6 +28,7 @@
     <!-- For test JVMs, which are too short-lived to gain from the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <flyway.version>13.13.0</flyway.version>
+    <formatter.version>1.28.0</formatter.version>
     <jedis.version>8.0.2</jedis.version>
   </properties>
 
@@ -211,7 +212,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -341,6 +342,16 @@
       <modules>
         <module>src/demo</module>
       </modules>
+    </profile>
+    <!-- No one release of google-java-format is accepted on both JDK 17 and JDK 25. -->
+    <profile>
+      <id>jdk25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
   </profiles>
 </project>
