@@ -34,6 +34,8 @@ final class Drain {
   private final Release release;
 
   private Drain(Rig rig, String prefix, int rows, Release release) {
+    // Only a relay at rest has a steady number of keys of its own.
+    rig.settle();
     this.rig = rig;
     this.otherKeys = rig.redis().size();
     this.rows = rows;
@@ -44,16 +46,13 @@ final class Drain {
   /** The reader runs throughout, and the clock starts before the first of 20 commits. */
   static Drain ofLargeTransactions(Rig rig, int rows) {
     String prefix = rig.newPrefix();
-    Drain drain = new Drain(rig, prefix, rows, Backlog.ofEvictions(rig, prefix, rows)::commit);
-    rig.settle();
-    return drain;
+    return new Drain(rig, prefix, rows, Backlog.ofEvictions(rig, prefix, rows)::commit);
   }
 
   /** No writer commits as fast as a reader reads, so the reader is frozen until all have. */
   static Drain ofSmallTransactions(Rig rig, int rows) {
     String prefix = rig.newPrefix();
     Drain drain = new Drain(rig, prefix, rows, rig::resumeReader);
-    rig.settle();
     rig.pauseReader();
     IntStream.of(0, SMALL_TRANSACTION_ROWS)
         .parallel()
