@@ -13,7 +13,8 @@ record Key(String text, String digest, boolean isAmbiguous) {
 
   static Key of(Object key) {
     if (Fields.isScalar(key.getClass())) {
-      return new Key(Spelling.scalar(key), "", false);
+      String text = Spelling.scalar(key);
+      return new Key(text, "", text.startsWith("SimpleKey ["));
     }
     Spelling spelling = new Spelling();
     String text = spelling.whole(key);

@@ -61,7 +61,7 @@ final class Region {
   Cache.@Nullable ValueWrapper read(Lookup.Hit<Entry> hit, Key key, @Nullable ValueType wanted) {
     Entry entry = hit.value().orElse(null);
     if (entry == null) {
-      return new SimpleValueWrapper(null);
+      return key.isAmbiguous() ? null : new SimpleValueWrapper(null);
     }
     ValueType type = wanted != null ? wanted : typesByDigest.get(entry.typeDigest());
     Object value = type == null ? null : entry.read(type, key);

@@ -199,6 +199,14 @@ class CacheableIT {
     assertThat(shop.pair("a", "b, c")).isEqualTo("a|b, c");
     assertThat(shop.pair("a, b", "none")).isNull();
     assertThat(shop.pair("a", "b, none")).isEqualTo("a|b, none");
+    assertThat(shop.pair(null, "none")).isNull();
+    assertThat(shop.pair("null", "none")).isEqualTo("null|none");
+    assertThat(
+            app.bean(CacheManager.class)
+                .getCache("pair")
+                .get("SimpleKey [x, y]", () -> (String) null))
+        .isNull();
+    assertThat(shop.pair("x", "y")).isEqualTo("x|y");
   }
 
   @Test
@@ -219,6 +227,16 @@ class CacheableIT {
     Servers.REDIS.client().set(key, Servers.stored(key).replace(":199}", ":\"dear\"}"));
     assertThat(other.shop.price(id, () -> 200)).isEqualTo(200);
     assertThat(Servers.stored(key)).endsWith(":200}");
+  }
+
+  @Test
+  void aTriggerEvictsByTheSameSpelling() {
+    Servers.OWNER.execute("CREATE TABLE price (id bigint PRIMARY KEY)");
+    Servers.OWNER.execute("SELECT unstale.track('price', 'product::{id}')");
+    shop.price(id, () -> 199);
+    Servers.OWNER.execute("INSERT INTO price VALUES (?)", id);
+    app.catchUp();
+    assertThat(shop.price(id, () -> 200)).isEqualTo(200);
   }
 
   @Test

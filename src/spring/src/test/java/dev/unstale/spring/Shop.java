@@ -98,7 +98,7 @@ class Shop {
 
   @Cacheable("pair")
   public String pair(String first, String second) {
-    return "none".equals(second) ? null : first + "|" + second;
+    return "none".equals(second) && !"null".equals(first) ? null : first + "|" + second;
   }
 
   @Cacheable("product")
