@@ -2,6 +2,7 @@ package dev.unstale.bench;
 
 import dev.unstale.bench.bloom.BloomSuite;
 import dev.unstale.bench.relay.RelaySuite;
+import dev.unstale.bench.spring.SpringSuite;
 import dev.unstale.bench.sql.SqlSuite;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -15,6 +16,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     subcommands = {
       RelaySuite.class,
+      SpringSuite.class,
       SqlSuite.class,
       BloomSuite.class,
     })
