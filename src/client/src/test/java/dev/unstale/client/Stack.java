@@ -97,7 +97,11 @@ final class Stack implements AutoCloseable {
   void awaitCaughtUp(Unstale client) {
     awaitPromise(client);
     Waits.eventually(
-        () -> assertThat(database.queryLong("SELECT count(*) FROM unstale.sweep")).isZero());
+        () ->
+            assertThat(
+                    database.queryLong(
+                        "SELECT count(*) FROM unstale.sweep WHERE waiting OR running"))
+                .isZero());
   }
 
   /** Waits until the relay has vouched, to this client, for the moment of this call. */
