@@ -27,6 +27,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- For test JVMs, which are too short-lived to gain from the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Failsafe no longer heeds -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <flyway.version>13.13.0</flyway.version>
     <formatter.version>1.28.0</formatter.version>
     <jedis.version>8.0.2</jedis.version>

@@ -105,6 +105,14 @@ CREATE TABLE unstale.sweep (
 ) WITH (vacuum_truncate = off, toast.vacuum_truncate = off);
 CREATE INDEX sweep_open ON unstale.sweep (target, requested_at) WHERE waiting OR running;
 
+-- The Bloom filters that each target should have, so that "unstale status" can miss one.
+CREATE TABLE unstale.bloom_filter (
+  target   text        NOT NULL,
+  name     text        NOT NULL,
+  built_at timestamptz NOT NULL DEFAULT now(),
+  PRIMARY KEY (target, name)
+) WITH (vacuum_truncate = off);
+
 CREATE VIEW unstale.pending AS
 SELECT o.id, o.txid, o.created_at, o.op, o.cache_key, o.version
 FROM unstale.outbox o
