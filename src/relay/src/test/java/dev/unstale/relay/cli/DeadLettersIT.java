@@ -83,11 +83,9 @@ class DeadLettersIT {
     database.execute(
         """
         UPDATE unstale.dead_letter SET version = 7 WHERE id = 1;
-        UPDATE unstale.dead_letter SET op = 'bloom_add', item = 'the-item' WHERE id = 2
+        UPDATE unstale.dead_letter SET op = 'evict_prefix' WHERE id = 2
         """);
-    assertThat(operator.says(0, "dead", "show", "1", "2"))
-        .contains("evict at version 7")
-        .doesNotContain("the-item");
+    assertThat(operator.says(0, "dead", "show", "1", "2")).contains("evict at version 7");
 
     operator.says(0, "dead", "discard", "--key", "k3");
     operator.says(0, "dead", "retry", "--all");
@@ -95,7 +93,7 @@ class DeadLettersIT {
     assertThat(
             database.queryStrings(
                 "SELECT concat_ws(' ', op, cache_key, version, value, target, attempts) FROM unstale.outbox"))
-        .containsExactlyInAnyOrder("evict k1 7 default", "bloom_add k2 the-item default");
+        .containsExactlyInAnyOrder("evict k1 7 default", "evict_prefix k2 default");
     assertThat(database.queryStrings("SELECT target FROM unstale.dead_letter"))
         .containsExactly("eu");
   }
