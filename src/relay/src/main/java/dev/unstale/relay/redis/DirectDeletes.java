@@ -7,7 +7,6 @@ import dev.unstale.protocol.NodeConnection;
 import dev.unstale.protocol.RedisFailure;
 import dev.unstale.protocol.ReplyError;
 import dev.unstale.relay.model.Surprise;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +24,8 @@ final class DirectDeletes {
   private final Runnable onMoved;
 
   /** A key, where to try it next, and whether that primary is still importing its slot. */
-  record Attempt(ByteBuffer key, Endpoint endpoint, boolean asking) {}
+  @SuppressWarnings("ArrayRecordComponent") // Attempts are never compared.
+  record Attempt(byte[] key, Endpoint endpoint, boolean asking) {}
 
   DirectDeletes(Map<Endpoint, NodeConnection> connections, Runnable onMoved) {
     this.connections = connections;
@@ -51,7 +51,7 @@ final class DirectDeletes {
             redirected.add(new Attempt(attempt.key, next, error.code().equals("ASK")));
             anyMoved |= error.code().equals("MOVED");
           } else if (refusesOneKey(error)) {
-            refused.put(new String(attempt.key.array(), UTF_8), error.message());
+            refused.put(new String(attempt.key, UTF_8), error.message());
           } else {
             throw new RedisFailure(attempt.endpoint, "UNLINK", error);
           }
@@ -75,7 +75,7 @@ final class DirectDeletes {
     if (attempt.asking) {
       connection.send("ASKING");
     }
-    connection.send("UNLINK", List.of(attempt.key.array()));
+    connection.send("UNLINK", List.of(attempt.key));
   }
 
   private @Nullable Object receive(Attempt attempt) {

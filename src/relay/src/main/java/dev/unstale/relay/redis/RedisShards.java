@@ -13,7 +13,6 @@ import dev.unstale.relay.model.Shard;
 import dev.unstale.relay.model.Shards;
 import dev.unstale.relay.model.Surprise;
 import dev.unstale.relay.model.SweepPlan;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -149,8 +148,7 @@ public final class RedisShards implements Shards {
   }
 
   private DirectDeletes.Attempt attempt(byte[] key, int shard) {
-    return new DirectDeletes.Attempt(
-        ByteBuffer.wrap(key), shards.get(shard).primary().endpoint(), false);
+    return new DirectDeletes.Attempt(key, shards.get(shard).primary().endpoint(), false);
   }
 
   private static Routes routes(Topology now, Topology opened) {
