@@ -3,7 +3,7 @@ package dev.unstale.relay.daemon;
 /** Chooses the pause between polls from the recent rate of rows. */
 final class Pacer {
   private static final long SHORTEST_NANOS = 200_000;
-  private static final long LONGEST_NANOS = 25_000_000;
+  private static final long LONGEST_NANOS = 50_000_000;
   private static final long POLLS_PER_GAP = 200;
 
   /** After a row, however long the quiet before it, more are expected within this time. */

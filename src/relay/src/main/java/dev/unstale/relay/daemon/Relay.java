@@ -137,8 +137,9 @@ public final class Relay {
 
       Pacer pacer = new Pacer(context.nanos());
       while (!stopping) {
-        keeper.check();
-        pause(pacer.pauseNanosAfter(term.step(), context.nanos()));
+        Term.Step step = term.step();
+        keeper.check(step);
+        pause(pacer.pauseNanosAfter(step, context.nanos()));
       }
       term.heartbeat();
       term.checkpoint();
