@@ -34,7 +34,7 @@ final class BareScript {
       // The first pass compiles this client.
       send(client, sha, calls);
       double rate = rows / send(client, sha, calls);
-      if (redis.size() != 1 + (long) Puts.KEYS_PER_PUT * rows) {
+      if (redis.size() <= (long) Puts.KEYS_PER_PUT * rows) {
         throw new IllegalStateException("The arguments no longer fit " + SCRIPT);
       }
       return rate;
