@@ -160,6 +160,24 @@ class OutageIT {
   }
 
   @Test
+  void theCommandsThatTheManualListsAreEnough() {
+    Jedis redis = LoneRedis.SERVER.client();
+    String rules =
+        "on >secret ~unstale:* ~%s:* +mget +set +getrange +pexpire +unlink +eval +evalsha +time +xread +xrange +xrevrange +ping";
+    redis.aclSetUser(clients.name, rules.formatted(clients.name).split(" "));
+    redis.aclLogReset();
+    String url = "redis://" + clients.name + ":secret@" + LoneRedis.SERVER.address();
+    UnstaleCache<Long, String> cache = clients.cache(url).build(source);
+
+    cache.getAll(List.of(1L, 2L));
+    cache.evictNow(2L);
+
+    assertThat(redis.mget(clients.key(1), clients.key(2)))
+        .satisfiesExactly(one -> assertThat(one).endsWith("v1"), two -> assertThat(two).isNull());
+    assertThat(redis.aclLog()).isEmpty();
+  }
+
+  @Test
   void worksOverTls() {
     PrivateCa ca = PrivateCa.create();
     try (RedisServer redis = RedisServer.startTls(ca)) {

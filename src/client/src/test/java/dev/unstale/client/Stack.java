@@ -95,7 +95,7 @@ final class Stack implements AutoCloseable {
 
   /** Waits until all that has committed has reached this client's L1, and no sweep is open. */
   void awaitCaughtUp(Unstale client) {
-    awaitPromise(client);
+    awaitApplied(client);
     Waits.eventually(
         () ->
             assertThat(
@@ -104,11 +104,23 @@ final class Stack implements AutoCloseable {
                 .isZero());
   }
 
+  /**
+   * Does what {@link #awaitPromise} does, with rows of its own so as not to wait for a heartbeat.
+   */
+  void awaitApplied(Unstale client) {
+    awaitPromise(client, () -> commit("nudge", 0, "", evictOnce("evict", "nudge")));
+  }
+
   /** Waits until the relay has vouched, to this client, for the moment of this call. */
   static void awaitPromise(Unstale client) {
+    awaitPromise(client, () -> {});
+  }
+
+  private static void awaitPromise(Unstale client, Runnable eachTime) {
     long start = System.nanoTime();
     Waits.eventually(
         () -> {
+          eachTime.run();
           Duration since = Duration.ofNanos(System.nanoTime() - start);
           assertThat(client.status().streamLag())
               .hasValueSatisfying(lag -> assertThat(lag).isLessThan(since));

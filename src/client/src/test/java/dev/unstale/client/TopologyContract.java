@@ -62,8 +62,8 @@ abstract class TopologyContract {
     assertThat(source.loads()).isOne();
 
     stack().commit(name, 1, "new", eviction.sql(name));
-    Stack.awaitPromise(unstale);
-    Stack.awaitPromise(second);
+    stack().awaitApplied(unstale);
+    stack().awaitApplied(second);
 
     assertThat(List.of(one.get(1L), other.get(1L))).containsOnly(Optional.of("new"));
   }
@@ -104,7 +104,7 @@ abstract class TopologyContract {
     cache.getAll(ids);
 
     stack().database.execute(Eviction.TAG.sql(name));
-    Stack.awaitPromise(unstale);
+    stack().awaitApplied(unstale);
     cache.getAll(ids);
     tagged(connect()).build(source).getAll(ids);
 
@@ -159,13 +159,13 @@ abstract class TopologyContract {
 
     try (Connection connection = stack().pool.getConnection()) {
       writer.put(connection, 1L, "seven", 7);
-      Stack.awaitPromise(second);
+      stack().awaitApplied(second);
       writer.put(connection, 1L, "six", 6);
-      Stack.awaitPromise(second);
+      stack().awaitApplied(second);
       assertThat(reader.get(1L)).contains("seven");
 
       writer.clear(connection);
-      Stack.awaitPromise(second);
+      stack().awaitApplied(second);
       assertThat(reader.get(1L)).contains("loaded");
     }
   }
@@ -178,7 +178,7 @@ abstract class TopologyContract {
     try (Connection connection = stack().pool.getConnection()) {
       cache.evict(connection, 1L, 8);
     }
-    Stack.awaitPromise(unstale);
+    stack().awaitApplied(unstale);
 
     assertThat(cache.get(1L)).contains("7");
     replica.set(null);
@@ -207,8 +207,8 @@ abstract class TopologyContract {
       for (int write = 1; write <= 60; write++) {
         stack().commit(name, 1, "" + write, Eviction.values()[write % 3].sql(name));
         if (write % 10 == 0) {
-          Stack.awaitPromise(unstale);
-          Stack.awaitPromise(second);
+          stack().awaitApplied(unstale);
+          stack().awaitApplied(second);
           assertThat(List.of(caches.get(0).get(1L), caches.get(1).get(1L)))
               .containsOnly(Optional.of("" + write));
         }
