@@ -25,6 +25,8 @@ final class OwnWrites {
   private final Announcements announcements;
   private final Ticker ticker;
   private final long maxStaleness;
+
+  @SuppressWarnings("ThreadLocalUsage") // Each client has its own, and an application has one.
   private final ThreadLocal<@Nullable List<Transaction>> transactions = new ThreadLocal<>();
 
   /** When each key or tag changed that is not known to be deleted from Redis. */

@@ -2,7 +2,6 @@ package dev.unstale.client;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +55,7 @@ final class Reader<K, V> {
     return known;
   }
 
-  void hit(LongAdder level, K key, Known<V> known) {
+  void hit(HitCounter level, K key, Known<V> known) {
     counters.hit(level, known.value());
     if (sampler != null) {
       sampler.hit(key, known.value());

@@ -28,6 +28,10 @@ final class Sampler<K, V> {
   private final Loader<K, V> truth;
   private final KeySpace<K> keys;
   private final Searches<V> searches;
+
+  /** Takes the hits of the sampler's own looks, which are no reads by the application. */
+  private final Counters uncounted = new Counters();
+
   private final Semaphore places = new Semaphore(MAX_OPEN_SAMPLES);
   private final AtomicBoolean warned = new AtomicBoolean();
 
@@ -61,8 +65,8 @@ final class Sampler<K, V> {
 
   private boolean confirm(K key, Optional<V> served) throws Exception {
     Optional<V> loaded = Optional.ofNullable(truth.load(key));
-    // Counters of its own: this look is no read by the application.
-    Lookup.Hit<V> hit = searches.peek(keys.address(key), new Counters());
+
+    Lookup.Hit<V> hit = searches.peek(keys.address(key), uncounted);
     if (hit != null && same(served, hit.value()) && !same(served, loaded)) {
       parts.counters().staleReads.increment();
       if (warned.compareAndSet(false, true)) {

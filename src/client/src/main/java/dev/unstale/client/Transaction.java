@@ -66,10 +66,11 @@ final class Transaction {
 
   private static boolean isIdle(Connection connection) throws SQLException {
     Method state = Driver.TRANSACTION_STATE;
+    if (state == null || !connection.isWrapperFor(state.getDeclaringClass())) {
+      return connection.getAutoCommit();
+    }
     try {
-      return state != null && connection.isWrapperFor(state.getDeclaringClass())
-          ? state.invoke(connection.unwrap(state.getDeclaringClass())).toString().equals("IDLE")
-          : connection.getAutoCommit();
+      return state.invoke(connection.unwrap(state.getDeclaringClass())).toString().equals("IDLE");
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("pgjdbc did not give its transaction state", e);
     }

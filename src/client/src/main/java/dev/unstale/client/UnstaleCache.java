@@ -32,7 +32,7 @@ public final class UnstaleCache<K, V> {
       @Nullable UnaryOperator<List<K>> guard) {}
 
   @FunctionalInterface
-  private interface Wait<T extends @Nullable Object> {
+  private interface Wait<T> {
     T get() throws InterruptedException;
   }
 
@@ -120,7 +120,7 @@ public final class UnstaleCache<K, V> {
   /** What either level holds, or empty on a miss. It takes no lease, and waits for no load. */
   public Optional<Lookup.Hit<V>> peek(K key) {
     return isPossible(key)
-        ? Optional.ofNullable(waiting(() -> searches.peek(keys.address(key), parts.counters())))
+        ? waiting(() -> Optional.ofNullable(searches.peek(keys.address(key), parts.counters())))
         : Optional.of(new Lookup.Hit<>(Optional.empty()));
   }
 
@@ -231,7 +231,7 @@ public final class UnstaleCache<K, V> {
     return functions.loader();
   }
 
-  private <T extends @Nullable Object> T waiting(Wait<T> wait) {
+  private <T> T waiting(Wait<T> wait) {
     try {
       return wait.get();
     } catch (InterruptedException e) {
