@@ -1,6 +1,7 @@
 package dev.unstale.bench;
 
 import dev.unstale.bench.bloom.BloomSuite;
+import dev.unstale.bench.client.ClientSuite;
 import dev.unstale.bench.relay.RelaySuite;
 import dev.unstale.bench.spring.SpringSuite;
 import dev.unstale.bench.sql.SqlSuite;
@@ -17,6 +18,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       RelaySuite.class,
       SpringSuite.class,
+      ClientSuite.class,
       SqlSuite.class,
       BloomSuite.class,
     })
