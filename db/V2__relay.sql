@@ -168,7 +168,8 @@ RETURNS SETOF unstale.outbox LANGUAGE sql STABLE AS $$
 $$;
 
 -- The readers are functions so that they keep their plans behind PgBouncer, and so that these
--- settings hold the plan to the index however stale the statistics are.
+-- settings hold the plan to the index however stale the statistics are. They give up on a lock
+-- before the relay gives up on them, so that no backend is left waiting.
 
 -- A page as one string of keys, a line each. It is whole only if every row is a plain eviction of a
 -- short key, and no key has a line break: the caller checks the counts.
@@ -178,7 +179,7 @@ CREATE FUNCTION unstale.read_keys(
   OUT last_txid xid8, OUT last_id bigint, OUT age_micros bigint
 ) LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
-SET plan_cache_mode = force_generic_plan AS $$
+SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s' AS $$
 BEGIN
   SELECT count(*),
     count(*) FILTER (WHERE repeating AND NOT again),
@@ -207,7 +208,7 @@ CREATE FUNCTION unstale.read_rows(
   ttl_millis bigint, again boolean, age_micros bigint, attempts integer, failing_since text, is_full boolean
 ) LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
-SET plan_cache_mode = force_generic_plan AS $$
+SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s' AS $$
 BEGIN
   RETURN QUERY
   SELECT p.txid, p.id, CASE WHEN p.wanted THEN p.op END, p.cache_key, p.version,

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  * The pool of connections to PostgreSQL. It is thread-safe, and does no I/O until it is used.
  *
  * <p>Every transaction says READ COMMITTED: under a default of SERIALIZABLE, a plain read of the
- * outbox could make an application's INSERT fail.
+ * outbox could make an application's INSERT fail. And each limits its waits for locks: a waiting
+ * backend does not notice that its client has given up, so every new attempt would take one more of
+ * the application's connections.
  */
 public final class Database implements Sql, AutoCloseable {
   private static final int DEFAULT_POOL_SIZE = 4;
@@ -33,6 +35,7 @@ public final class Database implements Sql, AutoCloseable {
   private final DatabaseUrl url;
   private final OnDemandSource source;
   private final HikariDataSource pool;
+  private final String limitLockWaits;
 
   public Database(DatabaseUrl url) {
     this(url, DEFAULT_POOL_SIZE, DEFAULT_SOCKET_TIMEOUT);
@@ -41,6 +44,7 @@ public final class Database implements Sql, AutoCloseable {
   /** Makes a pool whose statements fail when the server is silent for {@code socketTimeout}. */
   public Database(DatabaseUrl url, int poolSize, Duration socketTimeout) {
     this.url = url;
+    this.limitLockWaits = "SET LOCAL lock_timeout = " + socketTimeout.toMillis() / 2;
     this.source = new OnDemandSource(new DirectSource(url, socketTimeout));
     HikariConfig config = new HikariConfig();
     config.setPoolName("postgres");
@@ -106,7 +110,7 @@ public final class Database implements Sql, AutoCloseable {
     return borrow(
         session -> {
           session.connection().setAutoCommit(false);
-          session.update("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+          session.update("SET TRANSACTION ISOLATION LEVEL READ COMMITTED;" + limitLockWaits);
           T result = work.run(session);
           session.connection().commit();
           return result;
@@ -122,7 +126,7 @@ public final class Database implements Sql, AutoCloseable {
   private <T extends @Nullable Object> T borrow(Work<T> work) {
     Connection connection = connection();
     try {
-      T result = work.run(new Session(url, connection));
+      T result = work.run(new Session(url, connection, limitLockWaits));
       connection.close();
       return result;
     } catch (SQLException e) {

@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
 public final class Session implements Sql {
   private final DatabaseUrl url;
   private final Connection connection;
+  private final String limitLockWaits;
 
-  Session(DatabaseUrl url, Connection connection) {
+  Session(DatabaseUrl url, Connection connection, String limitLockWaits) {
+    this.limitLockWaits = limitLockWaits;
     this.url = url;
     this.connection = connection;
   }
@@ -55,7 +57,7 @@ public final class Session implements Sql {
   private PreparedStatement prepare(String sql) throws SQLException {
     return connection.prepareStatement(
         connection.getAutoCommit()
-            ? "BEGIN ISOLATION LEVEL READ COMMITTED;" + sql + "\n;COMMIT"
+            ? "BEGIN ISOLATION LEVEL READ COMMITTED;" + limitLockWaits + ";" + sql + "\n;COMMIT"
             : sql);
   }
 
@@ -73,7 +75,9 @@ public final class Session implements Sql {
     }
     statement.execute();
     if (connection.getAutoCommit()) {
-      statement.getMoreResults(); // Steps over the result of BEGIN.
+      // Steps over the results of BEGIN and SET.
+      statement.getMoreResults();
+      statement.getMoreResults();
     }
     return statement;
   }

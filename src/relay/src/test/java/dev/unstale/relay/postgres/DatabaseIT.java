@@ -2,17 +2,24 @@ package dev.unstale.relay.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.unstale.relay.config.DatabaseUrl;
 import dev.unstale.testkit.FaultProxy;
 import dev.unstale.testkit.Ports;
 import dev.unstale.testkit.PostgresServer;
 import dev.unstale.testkit.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class DatabaseIT {
+  static final String LOCK_WAITERS =
+      "SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND usename = current_user";
+
   private final TestDatabase db = PostgresServer.shared().createDatabase();
 
   @Test
@@ -51,6 +58,30 @@ class DatabaseIT {
                   Instant.ofEpochSecond(10),
                   Duration.ofMillis(1500)))
           .containsExactly(11.5);
+    }
+  }
+
+  /** A backend that waits for a lock does not notice that its client has gone. */
+  @Test
+  void aLockThatIsHeldForLongUsesUpNoneOfTheApplicationsConnections() throws SQLException {
+    try (Database database = open(db.url())) {
+      new Migrations(database).migrateIfNeeded();
+    }
+    String page = "('{1}', '{0}', '{9}', 1, false";
+    try (Database database = new Database(DatabaseUrl.parse(db.url()), 1, Duration.ofSeconds(1));
+        Connection holder = db.begin();
+        Connection reader = db.connect()) {
+      TestDatabase.execute(holder, "LOCK unstale.outbox");
+
+      assertThatThrownBy(() -> database.update("TABLE unstale.outbox"));
+      assertThatThrownBy(() -> database.transaction(sql -> sql.update("TABLE unstale.outbox")));
+      await().atMost(Duration.ofSeconds(20)).until(() -> db.queryStrings(LOCK_WAITERS).isEmpty());
+
+      TestDatabase.execute(reader, "SET statement_timeout = '20s'");
+      for (String read : List.of("read_keys" + page + ")", "read_rows" + page + ", 1, '')")) {
+        assertThatThrownBy(() -> TestDatabase.execute(reader, "SELECT unstale." + read))
+            .hasStackTraceContaining("lock timeout");
+      }
     }
   }
 
