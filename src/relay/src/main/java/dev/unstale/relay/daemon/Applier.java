@@ -32,9 +32,7 @@ final class Applier {
   void apply(Page page, Pass pass, Supplier<Markers.Mark> mark, Runnable meanwhile) {
     long startNanos = context.nanos();
     Batcher.Work work = batcher.sort(page, pass);
-    if (pass != Pass.CLOSING) {
-      sweeper.request(work.sweeps());
-    }
+    sweeper.request(work.sweeps());
     Batch batch = work.batch();
     if (pass == Pass.AGAIN) {
       batch = repeats.spare(batch);

@@ -45,6 +45,23 @@ class OutboxReadingIT {
   }
 
   @Test
+  void aPrefixEvictionFollowsThePutsThatCommittedBeforeItOnAnyPage() throws SQLException {
+    try (Stack stack = new Stack()) {
+      stack.startRelay().terminate();
+      try (Connection last = stack.database.begin()) {
+        TestDatabase.execute(last, "SELECT unstale.evict_prefix('p:')");
+        stack.sql("SELECT unstale.put('p:' || n, 'old', 1) FROM generate_series(1, 3500) n");
+        last.commit();
+      }
+
+      stack.startRelay("--again-delay=0");
+      stack.awaitCaughtUp();
+
+      assertThat(stack.redis().keys("p:*").size()).isZero();
+    }
+  }
+
+  @Test
   void hugeTransactionsArePagedInBoundedMemoryWithinOneTerm() {
     try (Stack stack = new Stack()) {
       List<String> flags =
