@@ -26,9 +26,17 @@ local function delete(key)
   found = found + call('UNLINK', key)
 end
 
+-- Small rows can name large values, so a batch hashes only so much, and deletes the rest unseen.
+local bytes_to_hash, digests = 33554432, {}
+
 local function delete_unless_fenced(key, digest)
-  local value = #digest > 1 and redis.pcall('GETRANGE', key, '0', MAX_VALUE_BYTES)
-  if type(value) ~= 'string' or redis.sha1hex(value) ~= digest then
+  if digests[key] ~= digest and #digest > 1 and bytes_to_hash > 0 then
+    local value = redis.pcall('GETRANGE', key, '0', MAX_VALUE_BYTES)
+    if type(value) == 'string' then
+      bytes_to_hash, digests[key] = bytes_to_hash - #value, redis.sha1hex(value)
+    end
+  end
+  if digests[key] ~= digest then
     delete(key)
   end
 end

@@ -18,6 +18,8 @@ import dev.unstale.relay.model.Surprise;
 import dev.unstale.relay.redis.RedisShards;
 import dev.unstale.testkit.RedisServer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -65,6 +67,22 @@ class ScriptIT {
     assertThat(shards.delete(keys)).containsOnlyKeys("b");
   }
 
+  /** Rows that are small themselves could otherwise keep Redis busy past every timeout. */
+  @Test
+  void oneBatchReadsABoundedAmountOfWhatRedisHolds() {
+    shard.claim("", Set.of("log"));
+    List<Change> late = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      apply(List.of(change(Change.Kind.WRITE, "k" + i, 9, 1, "v".repeat(4 << 20))));
+      late.addAll(Collections.nCopies(3, change(Change.Kind.EVICT, "k" + i, 1, 2, "")));
+    }
+
+    apply(late);
+
+    assertThat(server.client().info("commandstats")).contains("cmdstat_getrange:calls=8,");
+    assertThat(server.client().keys("k*")).hasSize(8).contains("k0", "k7");
+  }
+
   /** What the simulation shows holds only if its Redis behaves as the real one does. */
   @Test
   void theSimulatedPrimaryAgreesWithTheScript() {
@@ -93,6 +111,11 @@ class ScriptIT {
           .as("round " + round)
           .isEqualTo(model.data.values.get(key));
     }
+  }
+
+  private void apply(List<Change> changes) {
+    shard.send(new Shard.Call("", "", new Batch(changes, Set.of()), null));
+    assertThat(shard.receive().failed()).isEmpty();
   }
 
   private static Change change(Change.Kind kind, String key, long version, long id, String value) {
