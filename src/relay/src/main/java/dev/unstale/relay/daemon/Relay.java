@@ -133,6 +133,8 @@ public final class Relay {
       Term term = new Term(context, lease, outbox, shards, newToken());
       term.checkpoint();
       keeper.start(term, context.retries(), shards);
+      // A fault that every term meets at its first row is one outage, not a new one each time.
+      term.step();
       began(lease);
 
       Pacer pacer = new Pacer(context.nanos());

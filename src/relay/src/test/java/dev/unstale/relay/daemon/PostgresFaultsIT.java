@@ -32,6 +32,23 @@ class PostgresFaultsIT {
   }
 
   @Test
+  void aTermThatBeginsButCannotReadIsOneOutage() {
+    try (Stack stack = new Stack()) {
+      RelayProcess relay = stack.launchThrough(stack.database).awaitLog("Leading");
+      String reader = " EXECUTE ON FUNCTION unstale.read_keys ";
+
+      stack.sql("REVOKE" + reader + "FROM CURRENT_USER");
+      stack.cacheAndEvict(stack.database, "k");
+      until(() -> stack.database.queryLong("SELECT term FROM unstale.target") > 5);
+
+      assertThat(relay.log()).containsOnlyOnce("Waiting for").doesNotContain("is back");
+      assertThat(relay.get("/readyz").status()).isEqualTo(503);
+      stack.sql("GRANT" + reader + "TO CURRENT_USER");
+      stack.awaitGone("k");
+    }
+  }
+
+  @Test
   void terminatedBackendsAKilledBackendAndACrashLoseNothing() {
     try (PostgresServer postgres = PostgresServer.start();
         Stack stack = new Stack(postgres.createDatabase())) {
