@@ -28,7 +28,8 @@ public final class PostgresLedger implements Ledger {
       FROM unstale.log l LEFT JOIN unstale.live_log v USING (id)
       """;
 
-  private static final String OPEN_LOG = "SELECT unstale.open_log()";
+  /** It commits in the same round trip, or a relay that is cut off would keep every other out. */
+  private static final String OPEN_LOG = "SELECT unstale.open_log(); COMMIT";
 
   private static final String REGISTER =
       """
