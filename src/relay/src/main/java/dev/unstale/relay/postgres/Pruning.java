@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
-/** Removes the history that no target can need any more. */
+/**
+ * Removes the history that no target can need any more. No commit here waits for a synchronous
+ * standby: while that is away, each would hold a connection for good.
+ */
 public final class Pruning {
   private static final int MAX_ROWS = 5000;
   private static final Duration LONGEST_BETWEEN_MILESTONES = Duration.ofSeconds(5);
@@ -12,7 +15,7 @@ public final class Pruning {
   private static final String ADD_MILESTONE =
       """
       INSERT INTO unstale.milestone (taken_at)
-      SELECT clock_timestamp()
+      SELECT clock_timestamp() FROM set_config('synchronous_commit', 'off', true)
       WHERE NOT EXISTS (SELECT FROM unstale.milestone WHERE taken_at > now() - ?::interval)
       ON CONFLICT DO NOTHING
       """;
@@ -24,7 +27,7 @@ public final class Pruning {
   // alarm.
   private static final String FORGET_SWEEPS =
       """
-      DELETE FROM unstale.sweep
+      DELETE FROM unstale.sweep USING set_config('synchronous_commit', 'off', true)
       WHERE NOT (waiting OR running) AND ended_txid < (SELECT txid FROM unstale.pruned)
       """;
 
