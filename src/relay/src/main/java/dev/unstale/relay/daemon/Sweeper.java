@@ -11,6 +11,7 @@ import dev.unstale.relay.model.Sweeps;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs sweeps between batches, one short scan at a time, all waiting ones in a single pass. */
@@ -19,6 +20,7 @@ final class Sweeper {
   private static final int MAX_ANNOUNCED_LENGTH = 256;
   private static final long SAVE_EVERY_NANOS = 250_000_000;
   private static final String START = "0";
+  private static final Pattern FITS_ANY_OUTBOX = Pattern.compile("[ -~]{1,65536}");
 
   private final Context context;
   private final Lease lease;
@@ -26,6 +28,7 @@ final class Sweeper {
 
   private Prefixes open = new Prefixes();
   private List<String> announced = List.of();
+  private List<Sweep> running = List.of();
   private @Nullable SweepPlan plan;
   private String identity = "";
   private int shard;
@@ -53,6 +56,7 @@ final class Sweeper {
   /** Takes up the sweeps that are open. An old cursor is useless if Redis went back in time. */
   void beginPass(boolean mayResume) {
     Sweeps.Pass pass = context.sweeps().beginPass(lease);
+    running = pass.sweeps();
     open = new Prefixes();
     announce(pass.sweeps().stream().map(this::prefixOf).toList());
     if (!pass.waiting().isEmpty()) {
@@ -85,7 +89,9 @@ final class Sweeper {
 
   private void scan(SweepPlan current) {
     Shards.SweepStep step = shards.sweep(shard, cursor, current);
-    context.retries().record(step.refused().entrySet().stream().map(this::refusal).toList());
+    context
+        .retries()
+        .record(step.refused().entrySet().stream().map(this::refusal).distinct().toList());
     cursor = step.cursor();
     if (cursor.equals(START) && ++shard == shards.all().size()) {
       endPass();
@@ -129,10 +135,16 @@ final class Sweeper {
     return sweep.equals(Sweep.VOID) ? "" : context.space().keys().data(sweep.literalPrefix());
   }
 
+  /** A key that the outbox might not take cannot be retried by name, so its sweep stands for it. */
   private Refusal refusal(Map.Entry<String, String> refused) {
-    return new Refusal(
-        Row.evict(context.space().cacheKey(refused.getKey())),
-        refused.getValue(),
-        Refusal.Kind.REFUSED);
+    String cacheKey = context.space().cacheKey(refused.getKey());
+    if (!FITS_ANY_OUTBOX.matcher(cacheKey).matches()) {
+      for (Sweep sweep : running) {
+        if (!sweep.equals(Sweep.VOID) && sweep.covers(cacheKey)) {
+          return new Refusal(sweep.toRow(), refused.getValue(), Refusal.Kind.FORBIDDEN);
+        }
+      }
+    }
+    return new Refusal(Row.evict(cacheKey), refused.getValue(), Refusal.Kind.REFUSED);
   }
 }

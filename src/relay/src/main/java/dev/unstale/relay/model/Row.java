@@ -27,7 +27,11 @@ public record Row(
 
   /** A plain eviction. */
   public static Row evict(String cacheKey) {
-    return new Row(0, Op.EVICT, cacheKey, NO_VERSION, null, NO_TTL, true, 0, 0, null);
+    return bare(Op.EVICT, cacheKey);
+  }
+
+  static Row bare(Op op, String cacheKey) {
+    return new Row(0, op, cacheKey, NO_VERSION, null, NO_TTL, true, 0, 0, null);
   }
 
   public boolean isVersioned() {

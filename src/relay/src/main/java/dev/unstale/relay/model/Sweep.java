@@ -28,6 +28,18 @@ public record Sweep(Kind kind, String cacheKey) {
     return new Sweep(Kind.of(row.op().sqlName()), row.cacheKey());
   }
 
+  /** The row that asks for this prefix or template. */
+  public Row toRow() {
+    return Row.bare(Op.of(kind.sqlName()), cacheKey);
+  }
+
+  /** Whether a key has the form of this prefix or template. */
+  public boolean covers(String key) {
+    return kind == Kind.EVICT_TEMPLATE
+        ? new Template(cacheKey).matches(key)
+        : key.startsWith(cacheKey);
+  }
+
   /** What every key that it deletes starts with, before any key prefix. */
   public String literalPrefix() {
     return kind == Kind.EVICT_TEMPLATE ? new Template(cacheKey).literalPrefix() : cacheKey;

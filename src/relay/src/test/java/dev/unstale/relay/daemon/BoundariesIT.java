@@ -60,6 +60,21 @@ class BoundariesIT {
   }
 
   @Test
+  void aRefusedKeyThatNoRowCouldNameMakesItsSweepADeadLetter() {
+    Jedis redis = stack.redis();
+    redis.aclSetUser("relay", "on", ">secret", "+@all", "~unstale:*", "~good:*");
+    stack.launch("redis://relay:secret@" + stack.server.address()).awaitReady();
+    redis.mset("binary:\0", "x", "long:" + "k".repeat(70_000), "x", "good:1", "x");
+
+    stack.apply("SELECT unstale.evict_prefix(p) FROM unnest('{binary:,long:,good:}'::text[]) p");
+
+    assertThat(redis.exists("good:1")).isFalse();
+    assertThat(
+            stack.database.queryStrings("SELECT op || ' ' || cache_key FROM unstale.dead_letter"))
+        .containsExactlyInAnyOrder("evict_prefix binary:", "evict_prefix long:");
+  }
+
+  @Test
   void eachTargetGoesAtItsOwnPace() {
     try (RedisServer other = RedisServer.start()) {
       stack.startRelay("--retention", "1s", "--again-delay", "0s");
