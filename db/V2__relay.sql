@@ -230,7 +230,7 @@ BEGIN
   WHERE p.total - octet_length(p.cache_key) - p.value_size < max_bytes;
 END $$;
 
--- Deletes up to max_rows that every target applied more than its retention ago.
+-- Deletes up to max_rows, or about 16 MB, that every target applied more than its retention ago.
 CREATE FUNCTION unstale.prune(max_rows integer) RETURNS integer LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
@@ -259,10 +259,14 @@ BEGIN
   WITH doomed AS (
     SELECT count(*) AS size, array_agg(ctid) AS ctids, array_agg(txid) AS txids, array_agg(id) AS ids
     FROM (
-      SELECT ctid, txid, id FROM unstale.outbox
+      SELECT ctid, txid, id,
+        sum(pg_column_size(cache_key) + coalesce(pg_column_size(value), 0) + coalesce(pg_column_size(bytes), 0))
+          OVER (ORDER BY txid, id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
+      FROM unstale.outbox
       WHERE (txid, id) > (mark.txid, mark.id) AND txid < below
       ORDER BY txid, id LIMIT max_rows
     ) oldest
+    WHERE coalesce(bytes_before, 0) < 16777216
   ), gone AS (
     DELETE FROM unstale.outbox WHERE ctid = ANY ((SELECT ctids FROM doomed)::tid[])
   )

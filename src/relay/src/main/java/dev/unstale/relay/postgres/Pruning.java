@@ -40,13 +40,13 @@ public final class Pruning {
         Collections.min(List.of(retention.dividedBy(10), LONGEST_BETWEEN_MILESTONES));
   }
 
-  /** Prunes a bounded number of rows, and returns whether more may be waiting. */
+  /** Prunes a bounded number of rows and bytes, and returns whether more may be waiting. */
   public boolean pruneSome() {
     database.update(ADD_MILESTONE, milestoneInterval);
     int pruned = database.query(PRUNE, row -> row.getInt(1), MAX_ROWS).get(0);
     if (pruned > 0) {
       database.update(FORGET_SWEEPS);
     }
-    return pruned == MAX_ROWS;
+    return pruned > 0;
   }
 }
