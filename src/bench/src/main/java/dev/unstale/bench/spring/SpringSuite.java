@@ -24,7 +24,7 @@ import picocli.CommandLine.Command;
 @Command(name = "spring", description = "A @Cacheable hit, beside Spring Data Redis.")
 public final class SpringSuite extends Suite {
   private static final int KEYS = 1_000;
-  private static final Duration WARM_UP = Duration.ofMillis(2_000);
+  private static final Duration WARM_UP = Duration.ofSeconds(2);
   private static final Duration RUN = Duration.ofMillis(600);
   private static final String SHARED = "record, µs";
   private static final String COPIED = "record with a list, µs";
