@@ -15,7 +15,7 @@ final class Footprint {
   static final int MAX_RESIDENT_MEGABYTES = 150;
 
   private static final List<Reader> UNSTALE = List.of(Reader.UNSTALE);
-  private static final Duration UNTIL_IDLE = Duration.ofSeconds(8);
+  private static final Duration UNTIL_IDLE = Duration.ofSeconds(12);
   private static final Duration IDLE_TIME = Duration.ofSeconds(5);
   private static final int LARGE_VALUES = 500;
   private static final int LARGE_VALUE_BYTES = 1 << 20;
@@ -46,6 +46,8 @@ final class Footprint {
     String inRelay = "Relay, % of a core";
     String inPostgres = "PostgreSQL, % of a core";
     try (Rig rig = Rig.ofUnstale(options)) {
+      // Otherwise this would time the compiler's first minutes, and not a relay that is in service.
+      Latency.millis(rig, Race.BUSY_ROWS_PER_SECOND, plan.scaled(Race.BUSY_TIME.multipliedBy(2)));
       Thread.sleep(plan.scaled(UNTIL_IDLE).toMillis());
       Results<Reader> results =
           plan.interleave(

@@ -162,8 +162,6 @@ final class Rig implements AutoCloseable {
       peer.close();
     }
     if (relay != null) {
-      // A clean stop, so that a profiler can write its recording.
-      relay.terminate();
       relay.close();
     }
     postgres.close();
