@@ -63,6 +63,8 @@ final class Keeper implements AutoCloseable {
             chore.run();
           } catch (RuntimeException e) {
             failure.compareAndSet(null, e);
+          } catch (Error e) {
+            failure.compareAndSet(null, new IllegalStateException("A chore died of " + e, e));
           }
         },
         millis,

@@ -38,7 +38,7 @@ final class Pruner implements AutoCloseable {
         more = pruneSome.getAsBoolean();
       }
       failing = false;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       if (!failing) {
         LOG.warn("Cannot prune the outbox for now. {}", e.getMessage());
       }

@@ -115,6 +115,7 @@ public final class Relay {
         if (polls == 0) {
           LOG.info("Standing by for target {}", context.space().keys().target());
         }
+        takenSinceNanos = null;
         outages.allWorking();
         pause(STANDBY_POLL_NANOS);
         if (polls % POLLS_PER_PROBE == 0) {

@@ -1,5 +1,6 @@
 package dev.unstale.relay.daemon;
 
+import dev.unstale.protocol.RedisKeys;
 import dev.unstale.relay.model.Lease;
 import dev.unstale.relay.model.Prefixes;
 import dev.unstale.relay.model.Refusal;
@@ -60,7 +61,10 @@ final class Sweeper {
     open = new Prefixes();
     announce(pass.sweeps().stream().map(this::prefixOf).toList());
     if (!pass.waiting().isEmpty()) {
-      announce(List.of(Prefixes.common(pass.waiting().stream().map(this::prefixOf).toList())));
+      String common = Prefixes.common(pass.waiting().stream().map(Sweep::literalPrefix).toList());
+      // Tags may lie between the two, and they take no key prefix.
+      announce(
+          List.of(RedisKeys.TAGS.startsWith(common) ? "" : context.space().keys().data(common)));
     }
     if (pass.sweeps().isEmpty()) {
       plan = null;
