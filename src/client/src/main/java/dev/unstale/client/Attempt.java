@@ -27,7 +27,7 @@ final class Attempt<K, V> {
 
   Step step = Step.LOOK;
 
-  /** Whether other readers may ever see the result. */
+  /** Whether the result goes to the slot, where other readers see it. */
   boolean cached = true;
 
   /** False once a sweep is seen to cover the key: Redis is not believed, and L1 keeps nothing. */

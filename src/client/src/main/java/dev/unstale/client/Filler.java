@@ -167,7 +167,7 @@ final class Filler<V> {
     for (Attempt<?, V> attempt : attempts) {
       Known<V> current = attempt.current;
       if (current != null
-          && !attempt.slot.isClosed()
+          && !(attempt.cached && attempt.slot.isClosed())
           && parts.freshness().isUsable(current, attempt.uptoBefore, now)) {
         attempt.end(current::value);
         continue;

@@ -103,6 +103,7 @@ final class Finder<V> {
     attempt.seenAtMillis = seen.clock().toRedis(now);
     attempt.replaces = null;
     if (attempt.holdsKey) {
+      serveWaiters(attempt, now);
       return attempt.lacksTags ? contest(attempt, seen) : Attempt.Step.LOAD;
     }
     attempt.claim = null;
@@ -115,6 +116,19 @@ final class Finder<V> {
     return entry.kind() == StoredEntry.Kind.LEASE
         ? judgeLease(attempt, seen, entry.token(), now >= deadline)
         : judgeValue(attempt, seen, entry, now);
+  }
+
+  /** Readers with nothing in L1 would wait for a refresh, so they get the value that it renews. */
+  private void serveWaiters(Attempt<?, V> attempt, long now) {
+    Known<V> current = attempt.current;
+    Known<V> local = attempt.slot.known();
+    if (attempt.claim != null
+        && current != null
+        && (local == null || !freshness.isUsable(local, attempt.uptoBefore, now))) {
+      attempt.cached = false;
+      parts.level1().land(attempt.slot, attempt.flight, current);
+      attempt.flight.land(current::value);
+    }
   }
 
   private Attempt.Step judgeLease(

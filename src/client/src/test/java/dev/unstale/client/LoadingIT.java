@@ -247,6 +247,23 @@ class LoadingIT {
   }
 
   @Test
+  void aRefreshHoldsNoReaderUpThoughLevel1IsOff() {
+    UnstaleCache<Long, String> cache =
+        clients.cache(URL).l1MaxEntries(0).refreshAfter(BRIEF).build();
+    cache.get(1L, id -> "old");
+    AtomicReference<Lookup<String>> found = new AtomicReference<>();
+    eventually(
+        () -> assertThat(found.updateAndGet(last -> cache.lookup(1L))).isInstanceOf(Fill.class));
+
+    assertThat(async(() -> cache.get(1L, source)).join()).contains("old");
+
+    assertThat(cache.stats().waits()).isZero();
+    ((Fill<String>) found.get()).complete("new");
+    assertThat(cache.peek(1L)).contains(new Lookup.Hit<>(Optional.of("new")));
+    assertThat(cache.stats().refusedFills()).isZero();
+  }
+
+  @Test
   void withNoLoaderOneReaderRefreshesAndAFailureKeepsTheValue() {
     UnstaleCache<Long, String> cache = clients.cache(URL).refreshAfter(BRIEF).build();
     cache.get(1L, id -> "old");
