@@ -111,7 +111,7 @@ apt_provide() {
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   echo "Installing $1 on this machine with apt, as root" >&2
   quietly "${as_root[@]}" apt-get update &&
-    quietly "${as_root[@]}" apt-get install --yes --no-install-recommends "$1"
+    quietly "${as_root[@]}" apt-get install --yes --no-install-recommends nodejs npm
 }
 
 # Unpacks a Debian or Ubuntu package and the dependencies that this machine lacks, and puts a
