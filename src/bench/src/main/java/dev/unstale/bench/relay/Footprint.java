@@ -46,6 +46,7 @@ final class Footprint {
     String inRelay = "Relay, % of a core";
     String inPostgres = "PostgreSQL, % of a core";
     try (Rig rig = Rig.ofUnstale(options)) {
+      rig.settle();
       // Otherwise this would time the compiler's first minutes, and not a relay that is in service.
       Latency.millis(rig, Race.BUSY_ROWS_PER_SECOND, plan.scaled(Race.BUSY_TIME.multipliedBy(2)));
       Thread.sleep(plan.scaled(UNTIL_IDLE).toMillis());

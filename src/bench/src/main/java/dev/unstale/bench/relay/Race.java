@@ -135,6 +135,8 @@ final class Race {
 
   private void quiet() throws SQLException {
     rig.settle();
+    // Without a lead-in, the first row would measure a wake from idling and not this rate.
+    Latency.millis(rig, QUIET_ROWS_PER_SECOND, Duration.ofSeconds(1));
     Usage postgres = Usage.ofPostgres(rig);
     Usage reader = new Usage(rig.readerPid());
     record(Stage.QUIET, Latency.millis(rig, QUIET_ROWS_PER_SECOND, plan.scaled(QUIET_TIME)));
