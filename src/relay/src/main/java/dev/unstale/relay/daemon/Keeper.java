@@ -1,6 +1,5 @@
 package dev.unstale.relay.daemon;
 
-import dev.unstale.relay.model.Retries;
 import dev.unstale.relay.model.Shards;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -25,9 +24,9 @@ final class Keeper implements AutoCloseable {
   private final AtomicBoolean worked = new AtomicBoolean();
   private int idleTicks;
 
-  void start(Term term, Retries retries, Shards shards) {
+  void start(Term term, Shards shards) {
     every(CHECKPOINT_MILLIS, () -> checkpoint(term));
-    every(REQUEUE_MILLIS, retries::requeueDue);
+    every(REQUEUE_MILLIS, term::requeueDue);
     every(TOPOLOGY_MILLIS, shards::checkTopology);
   }
 

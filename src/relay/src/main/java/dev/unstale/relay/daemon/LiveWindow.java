@@ -7,6 +7,8 @@ import dev.unstale.relay.model.Position;
 import dev.unstale.relay.model.Row;
 import dev.unstale.relay.model.Window;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The window of new rows that a term is working through. */
 final class LiveWindow {
@@ -14,6 +16,7 @@ final class LiveWindow {
   private final List<Long> clocks;
   private final long takenNanos;
   private Reading reading;
+  private @Nullable Overtaking overtaking;
   private Pass pass = Pass.LIVE;
   private boolean anyRows;
   private boolean anyPuts;
@@ -37,6 +40,9 @@ final class LiveWindow {
       pass = Pass.CLOSING;
     }
     Page page = reading.next();
+    if (overtaking == null && !page.isLast()) {
+      overtaking = new Overtaking(outbox, end(), page.rest(), takenNanos);
+    }
     anyRows |= !page.isEmpty();
     for (Row row : page.rows()) {
       anyPuts |= row.op() == Op.PUT;
@@ -47,6 +53,13 @@ final class LiveWindow {
 
   void readAhead() {
     reading.readAhead();
+  }
+
+  /** Offers the pages that may go ahead of this window. */
+  void overtake(long nowNanos, Consumer<Page> early) {
+    if (overtaking != null) {
+      overtaking.look(nowNanos, early);
+    }
   }
 
   /** The pass that the last page belongs to. */

@@ -133,7 +133,7 @@ public final class Relay {
       servers.schema.run();
       Term term = new Term(context, lease, outbox, shards, newToken());
       term.checkpoint();
-      keeper.start(term, context.retries(), shards);
+      keeper.start(term, shards);
       // A fault that every term meets at its first row is one outage, not a new one each time.
       term.step();
       began(lease);

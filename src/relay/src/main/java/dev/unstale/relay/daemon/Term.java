@@ -24,7 +24,6 @@ import org.slf4j.LoggerFactory;
 final class Term {
   private static final Logger LOG = LoggerFactory.getLogger(Term.class);
   private static final long HEARTBEAT_NANOS = 250_000_000;
-  private static final long OVERTAKE_EVERY_NANOS = 50_000_000;
   private static final String HISTORY_GONE =
       "Redis went back to before the oldest retained row. Unstale's own entries are being voided;"
           + " keys that other code cached may be stale. Evict them, then run: unstale ack";
@@ -53,8 +52,7 @@ final class Term {
   private @Nullable LiveWindow live;
   private @Nullable Reading repair;
   private @Nullable Reading again;
-  private Position overtaken;
-  private long overtakenNanos;
+  private volatile boolean behind;
   private long markedNanos;
   private volatile Saved saved;
 
@@ -70,7 +68,6 @@ final class Term {
     this.repeats = new Repeats(context.againDelay(), proven.repeated());
     this.applier = new Applier(context, markers, sweeper, repeats);
     this.applied = lease.checkpoint().applied();
-    this.overtaken = applied;
     this.saved = new Saved(lease.checkpoint(), null, true);
 
     recover();
@@ -82,10 +79,11 @@ final class Term {
   Step step() {
     boolean anyRows = applyLive();
     applyRepair();
+    behind = live != null;
     if (live == null) {
       applyAgain();
     } else {
-      overtake();
+      live.overtake(context.nanos(), page -> applier.deleteEarly(page, mark()));
     }
     boolean sweeping = sweeper.step();
     if (context.nanos() - markedNanos >= HEARTBEAT_NANOS) {
@@ -115,6 +113,13 @@ final class Term {
     }
   }
 
+  /** Retries wait while a large window is open, or they would pile up into the next one. */
+  void requeueDue() {
+    if (!behind) {
+      context.retries().requeueDue();
+    }
+  }
+
   private void recover() {
     if (recovery.historyGone()) {
       LOG.error(HISTORY_GONE);
@@ -138,8 +143,6 @@ final class Term {
     LiveWindow window = live;
     if (window == null) {
       window = new LiveWindow(outbox, applied, markers.clocks(), context.nanos());
-      overtaken = window.end();
-      overtakenNanos = window.takenNanos();
     }
     Page page = window.next();
     live = window.isComplete() ? null : window;
@@ -175,19 +178,6 @@ final class Term {
       if (again == null) {
         repeats.finished(reading.window());
       }
-    }
-  }
-
-  /** Lets a trickle of newer evictions pass a large window. Their own window applies them again. */
-  private void overtake() {
-    if (context.nanos() - overtakenNanos >= OVERTAKE_EVERY_NANOS) {
-      Window newer = new Window(overtaken, outbox.snapshot());
-      Page page = new Reading(outbox, newer, false).next();
-      if (page.isLast()) {
-        applier.deleteEarly(page, mark());
-      }
-      overtaken = newer.to();
-      overtakenNanos = context.nanos();
     }
   }
 

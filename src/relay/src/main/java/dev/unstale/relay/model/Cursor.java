@@ -14,6 +14,11 @@ public record Cursor(List<Range> ranges) {
     return ranges.isEmpty();
   }
 
+  /** What is left without the rest of the transaction that this is in. */
+  public Cursor afterTransaction() {
+    return isAtEnd() ? this : after(ranges.get(0).fromTxid + 1, 0);
+  }
+
   /** What is left once this row has been read. */
   public Cursor after(long txid, long id) {
     List<Range> rest = new ArrayList<>();

@@ -38,21 +38,22 @@ class BoundariesIT {
   void manyRefusedKeysNeitherExhaustMemoryNorHoldUpAGoodOne() {
     Jedis redis = stack.redis();
     redis.aclSetUser("relay", "on", ">secret", "+@all", "~unstale:*", "~good:*");
-    stack
-        .launch("redis://relay:secret@" + stack.server.address(), "--max-attempts", "1")
-        .awaitReady();
-    redis.mset("good:among", "x", "good:after", "x");
+    assertThat(RelayProcess.command("migrate", "--database-url", stack.database.url()).exitCode())
+        .isZero();
+    redis.mset("good:among", "x", "good:behind", "x", "good:after", "x");
     stack.sql(
         "INSERT INTO unstale.outbox (cache_key)"
             + " SELECT CASE i WHEN 9 THEN 'good:among' ELSE 'bad:' || i END"
-            + " FROM generate_series(1, 100000) i");
+            + " FROM generate_series(1, 200000) i");
+    stack.sql("SELECT unstale.evict('good:behind')");
+    stack.launch("redis://relay:secret@" + stack.server.address(), "--max-attempts", "1");
     Stack.until(() -> !redis.exists("good:among"));
     stack.sql("SELECT unstale.evict('good:after')");
-    Stack.until(() -> !redis.exists("good:after"));
+    Stack.until(() -> redis.exists("good:behind", "good:after") == 0);
 
-    assertThat(deadLetters()).as("the good key went ahead of the refused").isLessThan(99_999);
+    assertThat(deadLetters()).as("the good keys went ahead of the refused").isLessThan(190_000);
     stack.awaitCaughtUp();
-    assertThat(deadLetters()).isEqualTo(99_999);
+    assertThat(deadLetters()).isEqualTo(199_999);
     assertThat(stack.database.queryStrings("SELECT DISTINCT error FROM unstale.dead_letter"))
         .singleElement()
         .asString()

@@ -192,7 +192,7 @@ final class Simulation {
       term.step();
       if (calm || random.nextInt(4) == 0) {
         term.checkpoint();
-        postgres.requeueDue();
+        term.requeueDue();
       }
     } catch (Surprise | RedisFailure ended) {
       terms[relay] = null;

@@ -1,0 +1,53 @@
+package dev.unstale.relay.daemon;
+
+import dev.unstale.relay.model.Cursor;
+import dev.unstale.relay.model.Outbox;
+import dev.unstale.relay.model.Page;
+import dev.unstale.relay.model.Position;
+import dev.unstale.relay.model.Window;
+import java.util.function.Consumer;
+
+/**
+ * Finds the evictions that are stuck behind a large window, so that they can go ahead of it. This
+ * is best effort: their own turn still comes, and applies them again.
+ */
+final class Overtaking {
+  private static final long EVERY_NANOS = 50_000_000;
+
+  /** A window that ends sooner is not worth reading twice. */
+  private static final long SLOW_WINDOW_NANOS = 1_000_000_000;
+
+  private final Outbox outbox;
+  private final long startNanos;
+  private long lookedNanos;
+  private Position seen;
+  private Cursor later;
+
+  /** Takes the window's end, and what is left of it after its first page. */
+  Overtaking(Outbox outbox, Position end, Cursor rest, long nowNanos) {
+    this.outbox = outbox;
+    this.startNanos = nowNanos;
+    this.lookedNanos = nowNanos;
+    this.seen = end;
+    this.later = rest.afterTransaction();
+  }
+
+  /** Offers a trickle of newer rows, and in a slow window the start of its next transaction. */
+  void look(long nowNanos, Consumer<Page> early) {
+    if (nowNanos - lookedNanos < EVERY_NANOS) {
+      return;
+    }
+    lookedNanos = nowNanos;
+    Window newer = new Window(seen, outbox.snapshot());
+    seen = newer.to();
+    Page trickle = new Reading(outbox, newer, false).next();
+    if (trickle.isLast()) {
+      early.accept(trickle);
+    }
+    if (nowNanos - startNanos >= SLOW_WINDOW_NANOS && !later.isAtEnd()) {
+      Page page = outbox.read(later, false);
+      later = page.rest().afterTransaction();
+      early.accept(page);
+    }
+  }
+}
