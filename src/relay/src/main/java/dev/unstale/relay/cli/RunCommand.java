@@ -71,6 +71,7 @@ final class RunCommand implements Runnable {
     Duration retention = settings.retention();
     RedisKeys keys = new RedisKeys(target, settings.keyPrefix());
     Migrations migrations = new Migrations(database);
+    Pruning pruning = new Pruning(database, retention);
     return new Relay(
         new Context(
             new KeySpace(keys, settings.allowedPrefixes()),
@@ -85,7 +86,8 @@ final class RunCommand implements Runnable {
             noMigrate ? migrations::requireCurrent : migrations::migrateIfNeeded,
             () -> RedisShards.open(redis, keys, retention),
             lease -> new PostgresOutbox(database, target, lease),
-            new Pruning(database, retention)::pruneSome));
+            pruning::addMilestone,
+            pruning::pruneSome));
   }
 
   private static Monitor startMonitor(Settings settings, Database database) {

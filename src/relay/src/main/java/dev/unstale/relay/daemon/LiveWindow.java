@@ -22,12 +22,12 @@ final class LiveWindow {
   private boolean anyPuts;
   private boolean complete;
 
-  /** Redis's clocks must have been read before the snapshot that this takes. */
-  LiveWindow(Outbox outbox, Position from, List<Long> clocks, long nowNanos) {
+  /** Redis's clocks are from before the window's end, or empty if that lies in the past. */
+  LiveWindow(Outbox outbox, Window window, List<Long> clocks, long nowNanos) {
     this.outbox = outbox;
     this.clocks = clocks;
     this.takenNanos = nowNanos;
-    this.reading = new Reading(outbox, new Window(from, outbox.snapshot()), false);
+    this.reading = new Reading(outbox, window, false);
   }
 
   /**

@@ -40,7 +40,7 @@ final class Pruner implements AutoCloseable {
       failing = false;
     } catch (RuntimeException | OutOfMemoryError e) {
       if (!failing) {
-        LOG.warn("Cannot prune the outbox for now. {}", e.getMessage());
+        LOG.warn("Cannot tend the outbox's history for now. {}", e.getMessage());
       }
       failing = true;
     }

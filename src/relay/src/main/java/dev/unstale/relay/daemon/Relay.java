@@ -36,19 +36,21 @@ public final class Relay {
   private final Thread thread = Thread.currentThread();
   private volatile boolean stopping;
   private volatile boolean leading;
-  private boolean registered;
+  private volatile boolean registered;
   private @Nullable Long takenSinceNanos;
 
   /**
    * How to reach the servers.
    *
    * @param schema makes sure that the schema is the right one
+   * @param milestone notes down the current snapshot
    * @param pruning prunes a little, and says whether there is more to prune
    */
   public record Servers(
       Runnable schema,
       Supplier<Shards> shards,
       Function<Lease, Outbox> outbox,
+      Runnable milestone,
       BooleanSupplier pruning) {}
 
   /** The thread that builds a relay must also be the one to run it. */
@@ -60,7 +62,7 @@ public final class Relay {
 
   /** Relays until stopped. It throws only what no waiting can mend. */
   public void run() {
-    try (Pruner pruner = new Pruner(() -> leading && servers.pruning.getAsBoolean())) {
+    try (Pruner pruner = new Pruner(this::tendHistory)) {
       pruner.start();
       while (!stopping) {
         try {
@@ -94,6 +96,17 @@ public final class Relay {
       thread.setDaemon(true);
       return thread;
     };
+  }
+
+  /** A backlog grows just when nobody leads, so every relay notes the milestones that cut it up. */
+  private boolean tendHistory() {
+    if (leading) {
+      return servers.pruning.getAsBoolean();
+    }
+    if (registered) {
+      servers.milestone.run();
+    }
+    return false;
   }
 
   /** Only a relay that can reach Redis competes for the lease. */

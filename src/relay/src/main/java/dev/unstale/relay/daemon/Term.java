@@ -45,6 +45,7 @@ final class Term {
   private final Recovery recovery;
   private final Repeats repeats;
   private final Applier applier;
+  private final Backlog backlog;
 
   private Position applied;
   private @Nullable Long appliedNanos;
@@ -67,6 +68,7 @@ final class Term {
     Checkpoint proven = recovery.proven() == null ? lease.checkpoint() : recovery.proven();
     this.repeats = new Repeats(context.againDelay(), proven.repeated());
     this.applier = new Applier(context, markers, sweeper, repeats);
+    this.backlog = new Backlog(context.ledger());
     this.applied = lease.checkpoint().applied();
     this.saved = new Saved(lease.checkpoint(), null, true);
 
@@ -140,21 +142,28 @@ final class Term {
   }
 
   private boolean applyLive() {
-    LiveWindow window = live;
-    if (window == null) {
-      window = new LiveWindow(outbox, applied, markers.clocks(), context.nanos());
-    }
+    LiveWindow window = live == null ? nextWindow() : live;
     Page page = window.next();
     live = window.isComplete() ? null : window;
     // If the page then fails, the term ends before any of this is saved.
     if (window.isComplete()) {
       applied = window.end();
-      appliedNanos = window.takenNanos();
       upto = window.clocks();
+      appliedNanos = upto.isEmpty() ? null : window.takenNanos();
       repeats.schedule(applied, window.hasRows(), context.nanos());
     }
     apply(page, window.pass(), window::readAhead);
     return window.hasRows();
+  }
+
+  private LiveWindow nextWindow() {
+    long nowNanos = context.nanos();
+    Position milestone = backlog.endAfter(applied);
+    if (milestone != null) {
+      return new LiveWindow(outbox, new Window(applied, milestone), List.of(), nowNanos);
+    }
+    List<Long> clocks = markers.clocks();
+    return new LiveWindow(outbox, new Window(applied, outbox.snapshot()), clocks, nowNanos);
   }
 
   private void applyRepair() {

@@ -1,6 +1,7 @@
 package dev.unstale.relay.model;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,11 @@ public interface Ledger {
   boolean renew(Lease lease, Progress progress);
 
   void release(Lease lease);
+
+  /**
+   * The next few snapshots that relays noted down after this position, each later than the last.
+   */
+  List<Position> milestonesAfter(Position position);
 
   /** Keeps the target unhealthy until an operator acknowledges it. */
   void raiseAlarm(String cause);

@@ -72,6 +72,13 @@ public final class PostgresLedger implements Ledger {
       WHERE name = ? AND term = ? AND leader = ?
       """;
 
+  private static final String MILESTONES_AFTER =
+      """
+      SELECT DISTINCT ON (pg_snapshot_xmax(snapshot)) snapshot FROM unstale.milestone
+      WHERE pg_snapshot_xmax(snapshot) > pg_snapshot_xmax(?::pg_snapshot)
+      ORDER BY pg_snapshot_xmax(snapshot) LIMIT 200
+      """;
+
   private static final String RAISE_ALARM =
       "UPDATE unstale.target SET alarm = ?, alarm_raised_at = now() WHERE name = ?";
 
@@ -142,6 +149,12 @@ public final class PostgresLedger implements Ledger {
   @Override
   public void release(Lease lease) {
     database.update(RELEASE, keys.target(), lease.term(), relayName);
+  }
+
+  @Override
+  public List<Position> milestonesAfter(Position position) {
+    return database.query(
+        MILESTONES_AFTER, row -> Position.parse(row.getString(1)), position.toString());
   }
 
   @Override

@@ -10,7 +10,7 @@ import java.util.List;
  */
 public final class Pruning {
   private static final int MAX_ROWS = 5000;
-  private static final Duration LONGEST_BETWEEN_MILESTONES = Duration.ofSeconds(5);
+  private static final Duration LONGEST_BETWEEN_MILESTONES = Duration.ofSeconds(2);
 
   private static final String ADD_MILESTONE =
       """
@@ -40,9 +40,14 @@ public final class Pruning {
         Collections.min(List.of(retention.dividedBy(10), LONGEST_BETWEEN_MILESTONES));
   }
 
+  /** Notes down the current snapshot, unless some relay has just done so. */
+  public void addMilestone() {
+    database.update(ADD_MILESTONE, milestoneInterval);
+  }
+
   /** Prunes a bounded number of rows and bytes, and returns whether more may be waiting. */
   public boolean pruneSome() {
-    database.update(ADD_MILESTONE, milestoneInterval);
+    addMilestone();
     int pruned = database.query(PRUNE, row -> row.getInt(1), MAX_ROWS).get(0);
     if (pruned > 0) {
       database.update(FORGET_SWEEPS);

@@ -103,7 +103,10 @@ class RepairIT {
   @Test
   void underLruPressureNoKeyEndsUpStale() {
     stack.startRelay("--again-delay", "0s");
-    stack.redis().configSet(Map.of("maxmemory", "3mb", "maxmemory-policy", "allkeys-lru"));
+    long room = Long.parseLong(stack.server.info("used_memory")) + 2_500_000;
+    stack
+        .redis()
+        .configSet(Map.of("maxmemory", Long.toString(room), "maxmemory-policy", "allkeys-lru"));
     stack.apply(
         """
         INSERT INTO unstale.outbox (op, cache_key, value, version)
@@ -114,6 +117,28 @@ class RepairIT {
     String[] keys =
         IntStream.rangeClosed(1, 10_000).mapToObj(i -> "lru:" + i).toArray(String[]::new);
     assertThat(stack.redis().mget(keys)).noneMatch(value -> value != null && value.startsWith("1"));
+  }
+
+  @Test
+  void aBacklogIsAppliedInWindowsThatCanEachBeSaved() {
+    stack.startRelay("--again-delay", "0s");
+    stack.server.kill();
+    for (String key : List.of("first", "second")) {
+      stack.sql("SELECT unstale.evict(?)", key);
+      Stack.until(
+          () ->
+              stack.database.queryBoolean(
+                  "SELECT EXISTS (SELECT FROM unstale.outbox, unstale.milestone"
+                      + " WHERE cache_key = ? AND pg_visible_in_snapshot(txid, snapshot))",
+                  key));
+    }
+    stack.server.restart();
+    stack.awaitCaughtUp();
+    assertThat(stack.stream())
+        .filteredOn(entry -> !entry.keys().isEmpty())
+        .allMatch(entry -> entry.uptoMillis() == 0)
+        .extracting(StreamEntry::keys)
+        .containsExactly(List.of("first"), List.of("second"));
   }
 
   private void survives(RelayProcess relay, Runnable outage, Runnable recovery) {

@@ -43,6 +43,7 @@ final class SimulatedPostgres implements Ledger, Retries, Sweeps {
   private final TreeSet<Long> running = new TreeSet<>();
   private final List<Row> retries = new ArrayList<>();
   private final Map<Sweep, SweepState> sweeps = new LinkedHashMap<>();
+  private final List<Position> milestones = new ArrayList<>();
   private long nextTxid = 10;
   private long lastFinished = 9;
   private long lastDurable = 9;
@@ -95,6 +96,22 @@ final class SimulatedPostgres implements Ledger, Retries, Sweeps {
     leased = false;
   }
 
+  void addMilestone() {
+    milestones.add(now());
+    write();
+  }
+
+  @Override
+  public List<Position> milestonesAfter(Position position) {
+    interference.run();
+    return milestones.stream().filter(position::isBefore).limit(2).toList();
+  }
+
+  private Position now() {
+    long xmax = lastFinished + 1;
+    return Position.of(xmax, running.headSet(xmax).stream().mapToLong(x -> x).toArray());
+  }
+
   void expireLease() {
     leased = false;
   }
@@ -124,8 +141,7 @@ final class SimulatedPostgres implements Ledger, Retries, Sweeps {
         if (!lease.logId().equals(logId())) {
           throw new Surprise("new log");
         }
-        long xmax = lastFinished + 1;
-        return Position.of(xmax, running.headSet(xmax).stream().mapToLong(x -> x).toArray());
+        return now();
       }
 
       @Override

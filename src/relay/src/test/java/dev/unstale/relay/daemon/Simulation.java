@@ -112,6 +112,9 @@ final class Simulation {
     application.write();
     application.write();
     application.read(!hasPlainReaders || random.nextBoolean());
+    if (strikes(10)) {
+      postgres.addMilestone();
+    }
     if (strikes(30)) {
       fault(primaries.get(random.nextInt(primaries.size())));
     }
