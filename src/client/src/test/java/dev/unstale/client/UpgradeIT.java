@@ -11,6 +11,7 @@ import dev.unstale.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -20,6 +21,9 @@ import redis.clients.jedis.Jedis;
 
 /** What a release stored in PostgreSQL and Redis must open whole in today's code. */
 class UpgradeIT {
+  /** A client counts an entry's time to live from its load, which for these is long ago. */
+  private static final Duration SINCE_ANY_RELEASE = Duration.ofDays(3650);
+
   @AutoClose final RedisServer server = RedisServer.start();
   final TestDatabase database = PostgresServer.shared().createDatabase();
 
@@ -40,7 +44,7 @@ class UpgradeIT {
         Unstale unstale = Unstale.connect(server.url())) {
       relay.awaitLog("The repair is complete");
       UnstaleCache<Long, String> names =
-          unstale.cache("product", Codec.utf8()).build(id -> "loaded");
+          unstale.cache("product", Codec.utf8()).ttl(SINCE_ANY_RELEASE).build(id -> "loaded");
       Waits.eventually(() -> assertThat(names.peek(1L)).isPresent());
       assertThat(names.get(1L)).contains("Kettle");
       assertThat(names.get(2L)).as("the row that was pending").contains("loaded");
