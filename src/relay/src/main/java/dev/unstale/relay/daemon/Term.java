@@ -51,7 +51,7 @@ final class Term {
   private @Nullable Long appliedNanos;
   private List<Long> upto = List.of();
   private @Nullable LiveWindow live;
-  private @Nullable Reading repair;
+  private @Nullable Repair repair;
   private @Nullable Reading again;
   private volatile boolean behind;
   private long markedNanos;
@@ -135,7 +135,7 @@ final class Term {
               : "Redis went back in time; repairing the rows since");
       context.events().repairStarted();
       markers.startEpoch();
-      repair = new Reading(outbox, recovery.repair(), false);
+      repair = new Repair(outbox, context.ledger(), recovery, repeats.repeated());
     }
     context.sweeps().reopenSince(recovery.repair().from());
     sweeper.beginPass(!recovery.needsRepair());
@@ -167,10 +167,11 @@ final class Term {
   }
 
   private void applyRepair() {
-    Reading reading = repair;
-    if (reading != null) {
+    Repair current = repair;
+    if (current != null) {
+      Reading reading = current.reading();
       apply(reading.next(), Pass.REPAIR, reading::readAhead);
-      if (reading.isFinished()) {
+      if (current.advance()) {
         repair = null;
         heartbeat();
         LOG.info("The repair is complete");
@@ -197,13 +198,11 @@ final class Term {
     }
   }
 
-  /**
-   * Until a repair is complete the markers stay where it began, and promise readers nothing new.
-   */
+  /** Until a repair is complete the markers follow it, and promise readers nothing new. */
   private Markers.Mark mark() {
     return repair == null
         ? new Markers.Mark(new Checkpoint(applied, repeats.repeated()), upto, sweeper.prefixes())
-        : new Markers.Mark(recovery.proven(), List.of(), sweeper.prefixes());
+        : new Markers.Mark(repair.proven(), List.of(), sweeper.prefixes());
   }
 
   private void marked() {
