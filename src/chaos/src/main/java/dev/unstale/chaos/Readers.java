@@ -44,8 +44,9 @@ final class Readers implements AutoCloseable {
     }
     List<Read> reads = new ArrayList<>();
     for (JavaProcess process : processes) {
-      if (process.awaitExit() != 0) {
-        throw new IllegalStateException("A reader failed:\n" + process.log());
+      int status = process.awaitExit();
+      if (status != 0) {
+        throw new IllegalStateException("A reader exited with " + status + ":\n" + process.log());
       }
       try (Stream<String> lines = Files.lines(process.folder().resolve(Reader.READS))) {
         lines.map(Read::parse).forEach(reads::add);
