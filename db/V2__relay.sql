@@ -87,8 +87,8 @@ CREATE TABLE unstale.dead_letter (
   fingerprint    bytea       NOT NULL,
   UNIQUE (target, fingerprint)
 ) WITH (vacuum_truncate = off, toast.vacuum_truncate = off);
-CREATE INDEX dead_letter_cause ON unstale.dead_letter (target, hashtext(error), id);
-CREATE INDEX dead_letter_key ON unstale.dead_letter (target, left(cache_key, 128), id);
+CREATE INDEX dead_letter_cause ON unstale.dead_letter (target, hashtextextended(error, 0), last_failed_at, id);
+CREATE INDEX dead_letter_sweep ON unstale.dead_letter (target) WHERE op <> 'evict';
 
 -- A sweep that is asked for while it runs is both running and waiting, and so runs once more.
 -- One that has ended stays until it is pruned, because a rollback of Redis reopens it.

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 /**
  * Acts on dead letters in batches, each in its own transaction, so it may be interrupted and run
- * again. It goes from the newest down, and so never meets a key that it has just retried.
+ * again. It goes back from the latest failure, and so never meets a key that it has just retried.
  */
 abstract class DeadActionCommand implements Callable<Integer> {
 
@@ -50,14 +50,12 @@ abstract class DeadActionCommand implements Callable<Integer> {
   }
 
   private long actOnAll(Database database) {
-    DeadSelection.Pages pages = selection.open(database, invocation.settings().target());
+    String target = invocation.settings().target();
     long count = 0;
     try (Progress progress = output.progress("Dead letters", Progress.UNKNOWN)) {
-      List<Long> ids = pages.next(Long.MAX_VALUE, BATCH_ROWS);
-      while (!ids.isEmpty()) {
+      for (List<Long> ids : selection.pages(database, target, BATCH_ROWS)) {
         count += dryRun ? ids.size() : act(new DeadLetters(database), ids);
         progress.add(ids.size());
-        ids = pages.next(ids.get(ids.size() - 1), BATCH_ROWS);
       }
     }
     return count;

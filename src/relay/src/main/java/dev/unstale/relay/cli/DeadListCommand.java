@@ -10,6 +10,7 @@ import dev.unstale.relay.config.BadSetting;
 import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.operator.DeadLetters;
 import dev.unstale.relay.postgres.operator.DeadLetters.Cause;
+import dev.unstale.relay.postgres.operator.DeadLetters.Place;
 import dev.unstale.relay.postgres.operator.Failure;
 import dev.unstale.relay.postgres.operator.Targets;
 import java.time.Duration;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "list",
-    description = "Group the dead letters by cause, then list the newest.",
+    description = "Group the dead letters by cause, then list the latest.",
     footer = {
       "",
       "Examples:",
@@ -55,8 +56,8 @@ final class DeadListCommand implements Callable<Integer> {
       description = "Rows on a page, up to 1000. Default: 20.")
   private int limit = 20;
 
-  @Option(names = "--before", paramLabel = "ID", description = "Start the page below this id.")
-  private long before = Long.MAX_VALUE;
+  @Option(names = "--before", paramLabel = "ID", description = "Start after this dead letter.")
+  private @Nullable Long before;
 
   @Override
   public Integer call() {
@@ -71,7 +72,8 @@ final class DeadListCommand implements Callable<Integer> {
     DeadLetters letters = new DeadLetters(database);
     DeadLetters.Filter filter = options.resolve(database, invocation.settings().target());
     List<Cause> causes = letters.causes(filter);
-    List<Long> ids = causes.isEmpty() ? List.of() : letters.ids(filter, before, limit + 1);
+    Place after = before == null ? null : DeadSelection.require(letters, List.of(before)).get(0);
+    List<Long> ids = DeadSelection.ids(letters.page(filter, after, limit + 1));
     Report report =
         new Report(
             filter.target(),

@@ -8,6 +8,7 @@ import dev.unstale.relay.cli.output.Units;
 import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.operator.DeadLetters;
 import dev.unstale.relay.postgres.operator.Failure;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -22,7 +23,7 @@ final class DeadShowCommand implements Callable<Integer> {
 
   private static final int MAX_SHOWN = 100;
 
-  /** If {@code more} is true, these are only the newest of those that match. */
+  /** If {@code more} is true, these are only some of those that match. */
   private record Report(List<Failure> deadLetters, boolean more) {}
 
   @Mixin private Invocation invocation;
@@ -36,10 +37,9 @@ final class DeadShowCommand implements Callable<Integer> {
   }
 
   private int show(Database database) {
-    List<Long> ids =
-        selection
-            .open(database, invocation.settings().target())
-            .next(Long.MAX_VALUE, MAX_SHOWN + 1);
+    Iterator<List<Long>> pages =
+        selection.pages(database, invocation.settings().target(), MAX_SHOWN + 1).iterator();
+    List<Long> ids = pages.hasNext() ? pages.next() : List.of();
     Report report =
         new Report(
             new DeadLetters(database).find(ids.stream().limit(MAX_SHOWN).toList()),
@@ -69,7 +69,8 @@ final class DeadShowCommand implements Callable<Integer> {
     }
     if (report.more) {
       page.gap()
-          .line("These are the newest " + MAX_SHOWN + ". Page through all with: unstale dead list");
+          .line(
+              "These are only " + MAX_SHOWN + " of them. Page through all with: unstale dead list");
     }
   }
 }

@@ -3,8 +3,10 @@ package dev.unstale.relay.cli;
 import dev.unstale.protocol.RedisKeys;
 import dev.unstale.protocol.RedisRouter;
 import dev.unstale.relay.cli.EvictReport.Outcome;
+import dev.unstale.relay.cli.output.Finding;
 import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.cli.output.Progress;
+import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.config.BadSetting;
 import dev.unstale.relay.model.Op;
 import dev.unstale.relay.model.Poll;
@@ -110,15 +112,37 @@ final class EvictCommand implements Callable<Integer> {
     try (RedisRouter redis = invocation.openRouter();
         Progress progress = output.progress("Scanning", Progress.UNKNOWN)) {
       DirectEvictions evictions = new DirectEvictions(redis, invocation.keySpace());
+      List<Finding> doubts = new ArrayList<>();
+      if (!prefix && evictions.lacksAll(keys)) {
+        doubts.add(
+            Finding.advice(
+                "not_found",
+                "Redis did not hold "
+                    + Text.key(invocation.keySpace().keys().data(keys.get(0)))
+                    + (keys.size() > 1 ? " or the others." : "."),
+                "If it should have, give this command the relay's key-prefix and redis-url."));
+      }
       Map<String, String> refused =
           prefix ? evictions.sweep(keys, progress::add) : evictions.delete(keys);
       // Only now, or an L1 would fill itself again from a key that was about to go.
-      evictions.breakStream();
-      return report(keys, Outcome.EVICTED_DIRECTLY, refused);
+      if (!evictions.breakStream()) {
+        doubts.add(
+            Finding.advice(
+                "target",
+                "No relay has served target "
+                    + invocation.settings().target()
+                    + " in this Redis, so no L1 may be listening.",
+                "Give this command the relay's target and redis-url."));
+      }
+      return new EvictReport(kind(), keys.size(), Outcome.EVICTED_DIRECTLY, refused, doubts);
     }
   }
 
   private EvictReport report(List<String> keys, Outcome outcome, Map<String, String> refused) {
-    return new EvictReport(prefix ? "prefix" : tag ? "tag" : "key", keys.size(), outcome, refused);
+    return new EvictReport(kind(), keys.size(), outcome, refused, List.of());
+  }
+
+  private String kind() {
+    return prefix ? "prefix" : tag ? "tag" : "key";
   }
 }

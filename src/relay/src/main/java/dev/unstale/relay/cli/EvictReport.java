@@ -1,10 +1,12 @@
 package dev.unstale.relay.cli;
 
+import dev.unstale.relay.cli.output.Finding;
 import dev.unstale.relay.cli.output.Hints;
 import dev.unstale.relay.cli.output.Page;
 import dev.unstale.relay.cli.output.Table;
 import dev.unstale.relay.cli.output.Text;
 import dev.unstale.relay.cli.output.Units;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -12,8 +14,10 @@ import java.util.Map;
  *
  * @param kind key, prefix or tag
  * @param refused the error for each of the first keys that could not be evicted
+ * @param findings signs that a direct eviction was aimed at the wrong place
  */
-record EvictReport(String kind, int count, Outcome outcome, Map<String, String> refused) {
+record EvictReport(
+    String kind, int count, Outcome outcome, Map<String, String> refused, List<Finding> findings) {
 
   enum Outcome {
     QUEUED,
@@ -42,6 +46,7 @@ record EvictReport(String kind, int count, Outcome outcome, Map<String, String> 
     if (outcome == Outcome.EVICTED_DIRECTLY) {
       page.line("A Redis failover could undo this, so repeat it without --direct when you can.");
     }
+    findings.forEach(finding -> finding.render(page));
     if (!refused.isEmpty()) {
       Table table = new Table("REFUSED KEY", "ERROR");
       refused.forEach((key, error) -> table.row(Text.key(key), error));

@@ -24,8 +24,8 @@ final class Failures {
         e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()
             ? unknown(unmatched.getUnmatched().get(0), command)
             : String.valueOf(e.getMessage()).replaceAll("^Error: |\\.$", "") + ".";
-    // A URL in the wrong place is quoted back, with its password.
-    String masked = problem.replaceAll("://\\S*", "://...");
+    // An argument in the wrong place is quoted back, with any password in it.
+    String masked = problem.replaceAll("(://|-password=).*", "$1...");
     print(e.getCommandLine(), masked + " See: " + command.qualifiedName() + " --help");
     return ExitCode.USAGE;
   }

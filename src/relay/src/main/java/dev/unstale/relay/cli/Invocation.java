@@ -31,10 +31,6 @@ final class Invocation {
     return command.commandLine().getOut();
   }
 
-  PrintWriter err() {
-    return command.commandLine().getErr();
-  }
-
   /** Returns a new pool, which the caller closes. */
   Database openDatabase() {
     return new Database(settings().database());

@@ -18,11 +18,6 @@ final class KeyArguments {
     if (key.isEmpty() || key.getBytes(UTF_8).length > MAX_KEY_BYTES) {
       throw new BadSetting("A key, prefix or tag must not be empty, or longer than 64 KB");
     }
-    // The JVM puts this in place of each byte that the locale's character set lacks.
-    if (key.contains("\uFFFD")) {
-      throw new BadSetting(
-          Text.key(key) + " is not text in this locale. Run the command with LC_ALL=C.UTF-8");
-    }
   }
 
   static void checkEvictable(String key, boolean isPrefix, KeySpace space) {

@@ -7,6 +7,7 @@ import dev.unstale.relay.config.Durations;
 import dev.unstale.relay.config.Settings;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,24 +31,24 @@ import picocli.CommandLine.TypeConversionException;
       "",
       "Example:",
       "  unstale run --database-url postgres://app@localhost/shop --redis-url redis://localhost"
-    },
-    subcommands = {
-      RunCommand.class,
-      MigrateCommand.class,
-      StatusCommand.class,
-      DeadCommand.class,
-      EvictCommand.class,
-      ReplayCommand.class,
-      WhyCommand.class,
-      DoctorCommand.class,
-      AuditCommand.class,
-      BloomCommand.class,
-      TargetsCommand.class,
-      AckCommand.class,
-      CompletionCommand.class,
     })
 public final class Main {
   private static final int HELP_COLUMNS = 100;
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          RunCommand.class,
+          MigrateCommand.class,
+          StatusCommand.class,
+          DeadCommand.class,
+          EvictCommand.class,
+          ReplayCommand.class,
+          WhyCommand.class,
+          DoctorCommand.class,
+          AuditCommand.class,
+          BloomCommand.class,
+          TargetsCommand.class,
+          AckCommand.class,
+          CompletionCommand.class);
 
   private final SettingFlags flags = new SettingFlags();
   private final Map<String, String> environment;
@@ -80,7 +81,7 @@ public final class Main {
   public static int execute(
       Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
     try {
-      return commandLine(environment).setOut(out).setErr(err).execute(args);
+      return commandLine(environment, args).setOut(out).setErr(err).execute(args);
     } finally {
       out.flush();
       err.flush();
@@ -93,9 +94,10 @@ public final class Main {
         Main.class.getPackage().getImplementationVersion(), "unpackaged");
   }
 
-  static CommandLine commandLine(Map<String, String> environment) {
+  static CommandLine commandLine(Map<String, String> environment, String... args) {
     Main main = new Main(environment);
     CommandLine root = new CommandLine(main);
+    commandsFor(args).forEach(root::addSubcommand);
     main.flags.addTo(root.getCommandSpec().version("unstale " + version()));
     tidyHelp(root);
     // Keys are literal, so "@name" is not a file of arguments.
@@ -132,6 +134,18 @@ public final class Main {
       return Failures.failed(e, root);
     }
     return new RunLast().execute(parsed);
+  }
+
+  /**
+   * Picocli is slow to read a command's class, so a command that comes first is the only one read.
+   */
+  private static List<Class<?>> commandsFor(String... args) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                type -> args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    return named.isEmpty() || named.contains(CompletionCommand.class) ? COMMANDS : named;
   }
 
   private static void tidyHelp(CommandLine command) {

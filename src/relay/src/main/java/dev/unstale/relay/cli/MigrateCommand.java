@@ -1,5 +1,6 @@
 package dev.unstale.relay.cli;
 
+import dev.unstale.relay.cli.output.Output;
 import dev.unstale.relay.config.BadSetting;
 import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.MigrationScript;
@@ -18,7 +19,10 @@ import picocli.CommandLine.Option;
       "  unstale migrate --sql > unstale.sql"
     })
 final class MigrateCommand implements Runnable {
+  private record Report(int version, boolean changed) {}
+
   @Mixin private Invocation invocation;
+  @Mixin private Output output;
 
   @Option(names = "--sql", description = "Print the SQL, and connect to nothing.")
   private boolean sql;
@@ -37,14 +41,22 @@ final class MigrateCommand implements Runnable {
     }
     if (sql) {
       invocation.out().print(MigrationScript.after(after));
+      if (invocation.out().checkError()) {
+        throw new CommandFailure("The script could not be written in full. Is the disk full?");
+      }
       return;
     }
     try (Database database = invocation.openDatabase()) {
       boolean changed = new Migrations(database).migrateIfNeeded() > 0;
-      invocation
-          .out()
-          .println(
-              "The schema is " + (changed ? "now" : "already") + " at version " + version + ".");
+      output.print(
+          new Report(version, changed),
+          page ->
+              page.line(
+                  "The schema is "
+                      + (changed ? "now" : "already")
+                      + " at version "
+                      + version
+                      + "."));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.unstale.relay.config;
 
 import dev.unstale.protocol.RedisKeys;
 import dev.unstale.protocol.RedisUrl;
+import dev.unstale.protocol.ServerUrl;
 import dev.unstale.protocol.Tls;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,16 +46,13 @@ public record Settings(
   public static Settings load(Map<String, String> flags, Map<String, String> environment) {
     Sources in = new Sources(flags, environment);
     RedisUrl redis =
-        url(
-            in.get(Setting.REDIS_URL),
-            RedisUrl::parse,
-            in.get(Setting.REDIS_PASSWORD),
-            RedisUrl::withPassword);
+        url(in, Setting.REDIS_URL, Setting.REDIS_PASSWORD, RedisUrl::parse, RedisUrl::withPassword);
     return new Settings(
         url(
-            in.get(Setting.DATABASE_URL),
+            in,
+            Setting.DATABASE_URL,
+            Setting.DATABASE_PASSWORD,
             DatabaseUrl::parse,
-            in.get(Setting.DATABASE_PASSWORD),
             DatabaseUrl::withPassword),
         redis,
         caFile(in.get(Setting.REDIS_CA_FILE), redis),
@@ -98,15 +96,24 @@ public record Settings(
   }
 
   private static <T> @Nullable T url(
-      Given url,
+      Sources in,
+      Setting url,
+      Setting password,
       Function<String, T> parser,
-      Given password,
       BiFunction<T, String, T> withPassword) {
-    if (url.text().isEmpty()) {
+    Given given = in.get(url);
+    String secret = in.get(password).text();
+    if (given.text().isEmpty()) {
       return null;
     }
-    T parsed = parse(url, parser);
-    return password.text().isEmpty() ? parsed : withPassword.apply(parsed, password.text());
+    T parsed = parse(given, parser);
+    // A URL in a flag keeps its own password, though the environment holds another role's.
+    boolean keepsItsOwn = in.outranks(url, password) && hasPassword(ServerUrl.parse(given.text()));
+    return secret.isEmpty() || keepsItsOwn ? parsed : withPassword.apply(parsed, secret);
+  }
+
+  private static boolean hasPassword(ServerUrl url) {
+    return url.password() != null || url.parameters().containsKey("password");
   }
 
   private static @Nullable Path caFile(Given given, @Nullable RedisUrl redis) {

@@ -54,6 +54,18 @@ final class Sources {
     return new Given(setting.key(), setting.defaultValue());
   }
 
+  /** Whether the first setting comes from a source that beats that of the second. */
+  boolean outranks(Setting first, Setting second) {
+    return rank(first) < rank(second);
+  }
+
+  private long rank(Setting setting) {
+    return layers.stream()
+        .takeWhile(
+            layer -> !layer.containsKey(setting.key()) && !layer.containsKey(setting.fileKey()))
+        .count();
+  }
+
   /** Quotes only the part that looks like a name, since the rest may be a misplaced secret. */
   static BadSetting unknown(String where, String typed, Collection<String> known) {
     String name = typed.split("[:=\\s]", 2)[0];

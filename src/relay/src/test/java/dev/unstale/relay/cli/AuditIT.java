@@ -48,6 +48,14 @@ class AuditIT {
   }
 
   @Test
+  void keyOfAnyTypeIsStaleIfItMustNotBeCached() {
+    redis.hset("deleted", "field", "v");
+
+    assertThat(operator.says(1, "audit", "--query", "SELECT 'deleted', NULL"))
+        .contains("1 stale key");
+  }
+
+  @Test
   void comparesJsonByMeaningAndBytesAsTheyAre() {
     redis.mset("same", "{\"b\":1.0,\"a\":[null]}", "big", "9007199254740993", "text", "a");
     redis.set("bytes".getBytes(UTF_8), new byte[] {0, -1});

@@ -61,6 +61,18 @@ class DeadLettersIT {
   }
 
   @Test
+  void keyThatFailsAgainComesFirstWhateverItsId() {
+    operator.addDeadLetters("default", "'k' || i", 11_000, "NOPERM");
+    database.execute(
+        "UPDATE unstale.dead_letter SET last_failed_at = now() - interval '2h' WHERE id > 1");
+
+    assertThat(ids("--limit", "2")).containsExactly("1", "11000");
+    assertThat(ids("--limit", "1", "--before", "1")).containsExactly("11000");
+    assertThat(ids("--since", "1h")).containsExactly("1");
+    assertThat(operator.says(0, "dead", "list")).doesNotContain("2h ago  NOPERM");
+  }
+
+  @Test
   void actsOnNothingUnlessToldExactlyWhat() {
     operator.addDeadLetters("default", "'k' || i", 3, "NOPERM");
 
@@ -123,6 +135,8 @@ class DeadLettersIT {
         "UPDATE unstale.dead_letter SET cache_key = CASE id WHEN 1 THEN ? ELSE ? END",
         Operator.HOSTILE,
         huge);
+    database.execute(
+        "UPDATE unstale.dead_letter SET fingerprint = unstale.fingerprint(op, cache_key)");
 
     assertThat(operator.says(0, "dead", "list").lines()).allMatch(line -> line.length() < 160);
     assertThat(operator.says(0, "dead", "show", "--key", Operator.HOSTILE))

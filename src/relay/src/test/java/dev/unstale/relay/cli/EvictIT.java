@@ -64,6 +64,40 @@ class EvictIT {
   }
 
   @Test
+  void waitDoesNotTrustPositionThatWasRestoredFromAnotherServer() {
+    operator.addTarget("default");
+    database.execute("UPDATE unstale.target SET applied = '999999999:999999999:'");
+    operator.says(0, "evict", "k", "--wait");
+
+    database.execute("UPDATE unstale.log SET written_by = '999999990'");
+    operator.says(1, "evict", "k", "--wait", "--timeout", "50ms");
+  }
+
+  @Test
+  void waitNamesOnlyTheKeysBelowItsPrefixThatFailedMeanwhile() {
+    operator.addTarget("default");
+    database.execute("UPDATE unstale.target SET applied = '999999999:999999999:'");
+    operator.addDeadLetters("default", "(ARRAY['a:old', 'a:new', 'b:new'])[i]", 3, "NOPERM");
+    database.execute("UPDATE unstale.dead_letter SET last_failed_at = '2999-01-01' WHERE id > 1");
+
+    assertThat(operator.says(1, "evict", "--prefix", "a:", "--wait"))
+        .contains("a:new")
+        .doesNotContain("a:old", "b:new");
+    operator.says(1, "evict", "b:new", "--wait");
+    operator.says(0, "evict", "a:old", "b:", "--wait");
+  }
+
+  @Test
+  void directSaysWhenItMayHaveBeenAimedWrongly() {
+    redis.mset("app:k", "v", "unstale:eu:upto", "5 []");
+
+    assertThat(operator.says(0, "evict", "--direct", "k"))
+        .contains("did not hold k", "No relay has served target default");
+    assertThat(operator.says(0, "evict", "--direct", "k", "--key-prefix=app:", "--target=eu"))
+        .doesNotContain("advice");
+  }
+
+  @Test
   void directIsLiteralAndBreaksTheStreamEvenInFullRedis() {
     operator.environment.remove("UNSTALE_DATABASE_URL");
     operator.environment.put("UNSTALE_KEY_PREFIX", "app:");

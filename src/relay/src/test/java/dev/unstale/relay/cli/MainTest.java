@@ -52,6 +52,7 @@ class MainTest {
       migrate --databse-url=postgres://u:secret@h/db   | Did you mean --database-url?
       migrate postgres://u:secret@h/db                 | Unexpected argument
       migrate --after postgres://u:secret@h/db         | --after
+      migrate --target --redis-password=secret         | --target
       migrate --after 1                                | needs --sql
       --retention 5 migrate                            | --retention: write a time
       migrate --retention 5                            | --retention: write a time
@@ -80,6 +81,14 @@ class MainTest {
         run("migrate", "--database-url=postgres://u:secret@127.0.0.1:" + Ports.free() + "/db");
     assertThat(result.exitCode()).isEqualTo(1);
     assertThat(result.stderr()).hasLineCount(1).contains("Cannot reach").doesNotContain("secret");
+  }
+
+  @Test
+  void aScriptThatCannotBeWrittenIsAFailure() {
+    PrintWriter closed = new PrintWriter(new StringWriter());
+    closed.close();
+
+    assertThat(Main.execute(Map.of(), closed, closed, "migrate", "--sql")).isEqualTo(1);
   }
 
   @Test

@@ -59,6 +59,20 @@ class StatusIT {
   }
 
   @Test
+  void isUnhealthyWhileRedisRefusesKeyButNotWhileItsSlotMoves() {
+    operator.addTarget("default");
+    database.execute(
+        """
+        INSERT INTO unstale.retry (target, op, cache_key, error, attempts, failing_since, due_at, fingerprint)
+        VALUES ('default', 'evict', 'k', 'ASK', 0, now(), now(), '')
+        """);
+    operator.says(0, "status");
+
+    database.execute("UPDATE unstale.retry SET attempts = 1, error = 'NOPERM'");
+    assertThat(operator.says(1, "status")).contains("may be stale: NOPERM");
+  }
+
+  @Test
   void ackClearsTheAlarmOfOneTarget() {
     List.of("default", "eu").forEach(operator::addTarget);
     database.execute("UPDATE unstale.target SET alarm = 'history is gone'");

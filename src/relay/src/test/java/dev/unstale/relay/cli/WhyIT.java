@@ -68,6 +68,26 @@ class WhyIT {
   }
 
   @Test
+  void sweepThatIsDeadLetterHasNotBeenApplied() {
+    redis.set("user:1", "v");
+    database.execute("SELECT unstale.evict_prefix('us')");
+    database.execute("UPDATE unstale.target SET applied = pg_current_snapshot()");
+    operator.addDeadLetters("default", "(ARRAY['us', 'cart'])[i]", 2, "outside allowed-prefixes");
+    database.execute("UPDATE unstale.dead_letter SET op = 'evict_prefix'");
+
+    assertThat(operator.says(1, "why", "user:1"))
+        .contains("dead retry 1")
+        .doesNotContain("dead retry 2", "Every row");
+  }
+
+  @Test
+  void alarmCastsDoubtOnEveryKey() {
+    database.execute("UPDATE unstale.target SET alarm = 'history is gone'");
+
+    assertThat(operator.says(1, "why", "k")).contains("history is gone");
+  }
+
+  @Test
   void takesAnyKeyOfAnyType() {
     redis.hset(Operator.HOSTILE, "field", "v");
 

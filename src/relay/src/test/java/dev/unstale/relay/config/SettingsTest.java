@@ -22,6 +22,22 @@ class SettingsTest {
   @TempDir private Path folder;
 
   @Test
+  void aUrlKeepsItsPasswordAgainstOneFromAWeakerSource() {
+    Map<String, String> relays = Map.of("UNSTALE_DATABASE_PASSWORD", "relay's");
+
+    assertThat(
+            Settings.load(Map.of("database-url", "postgres://owner:own@h/d"), relays)
+                .database()
+                .properties())
+        .containsEntry("password", "own");
+    assertThat(
+            Settings.load(Map.of("database-url", "postgres://relay@h/d"), relays)
+                .database()
+                .properties())
+        .containsEntry("password", "relay's");
+  }
+
+  @Test
   void aFlagBeatsTheEnvironmentWhichBeatsTheFile() throws IOException {
     Settings settings =
         Settings.load(

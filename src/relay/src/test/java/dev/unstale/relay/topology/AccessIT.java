@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.params.SetParams;
 
 /** The users that docs/redis.md tells people to create, over TLS, on each kind of deployment. */
 class AccessIT {
@@ -101,6 +102,11 @@ class AccessIT {
     shop.database.execute("SELECT unstale.bloom_add('products', '2'), unstale.evict_tag('t')");
     shop.database.execute("SELECT unstale.evict_prefix('product:')");
     shop.awaitApplied();
+    assertThat(holder.exists(KEY)).isFalse();
+    holder.set(KEY, "stale");
+    shop.command("evict", "--direct", KEY);
+    assertThat(holder.set(KEY, "stale", SetParams.setParams().nx())).isNotNull();
+    shop.command("evict", "--direct", "--prefix", "product:");
     assertThat(holder.exists(KEY)).isFalse();
     for (RedisServer server : servers) {
       // The one denial comes from "why", which looks for the key as Django would spell it.

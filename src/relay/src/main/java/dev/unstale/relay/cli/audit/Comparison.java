@@ -84,7 +84,13 @@ final class Comparison implements CachedValues.Reader {
 
   @Override
   public void otherType(int index) {
-    otherTypes++;
+    if (expected.get(index) == null) {
+      // It must not be cached at all, so there is nothing to compare.
+      compared++;
+      mismatches.accept(keys.get(index), new byte[0]);
+    } else {
+      otherTypes++;
+    }
   }
 
   /** A null key is skipped, as {@code track} skips it. */

@@ -100,7 +100,7 @@ public final class Doctor {
   }
 
   private Finding sendCanary(Duration timeout) {
-    Canary canary = new Canary(redis, space.keys());
+    Canary canary = new Canary(redis, space.keys(), timeout);
     new Evictions(database).append(Op.EVICT, List.of(canary.key()));
     long committed = System.nanoTime();
     if (!Poll.until(canary::isDeleted, timeout)) {

@@ -5,10 +5,21 @@ import dev.unstale.relay.cli.output.Hints;
 import dev.unstale.relay.postgres.operator.Targets.Target;
 import java.util.Optional;
 
-/** Says why nothing is being applied to a target. */
+/** Says why a target's relay cannot vouch for its Redis. */
 public final class Leadership {
 
   private Leadership() {}
+
+  /** Empty unless an alarm waits for an operator. */
+  public static Optional<Finding> alarm(Target target, Hints hints) {
+    return Optional.ofNullable(target.alarm())
+        .map(
+            alarm ->
+                Finding.fault(
+                    "alarm",
+                    "Target " + target.name() + " has an alarm: " + alarm,
+                    "Once that is dealt with: " + hints.command("ack", target.name())));
+  }
 
   /** Empty while a relay leads it. */
   public static Optional<Finding> fault(Target target, Hints hints) {

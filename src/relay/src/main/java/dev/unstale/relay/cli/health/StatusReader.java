@@ -8,6 +8,7 @@ import dev.unstale.relay.cli.output.Units;
 import dev.unstale.relay.model.TargetFigures;
 import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.FiguresQuery;
+import dev.unstale.relay.postgres.operator.KeyHistory;
 import dev.unstale.relay.postgres.operator.OpenSweeps;
 import dev.unstale.relay.postgres.operator.SpaceHolders;
 import dev.unstale.relay.postgres.operator.SpaceHolders.Holder;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the state of every target from PostgreSQL, and judges it. */
@@ -52,7 +54,8 @@ public final class StatusReader {
               new OpenSweeps(database).oldest(target.name(), TargetStatus.MAX_SWEEPS));
       statuses.add(status);
       Leadership.fault(target, hints).ifPresent(findings::add);
-      judgeRelay(status, findings);
+      Leadership.alarm(target, hints).ifPresent(findings::add);
+      judgeLag(status, findings);
       judgeRows(status, findings);
     }
     List<Tracked> broken =
@@ -89,15 +92,8 @@ public final class StatusReader {
     return targets;
   }
 
-  private void judgeRelay(TargetStatus target, List<Finding> findings) {
+  private void judgeLag(TargetStatus target, List<Finding> findings) {
     String name = target.name();
-    if (target.alarm() != null) {
-      findings.add(
-          Finding.fault(
-              "alarm",
-              "Target " + name + " has an alarm: " + target.alarm(),
-              "Once that is dealt with: " + hints.command("ack", name)));
-    }
     if (target.leader() != null && target.lag().compareTo(MAX_LAG) > 0) {
       findings.add(
           Finding.fault(
@@ -116,12 +112,13 @@ public final class StatusReader {
               "Target " + name + " has dead letters, whose keys may be stale.",
               "See their causes: " + hints.command("dead list", name)));
     }
-    if (target.retries() > 0) {
+    Optional<String> refusal = new KeyHistory(database, name).anyRefusal();
+    if (refusal.isPresent()) {
       findings.add(
-          Finding.advice(
+          Finding.fault(
               "retries",
-              "Target " + name + " is retrying keys that Redis refused.",
-              "See why: SELECT cache_key, attempts, error FROM unstale.retry LIMIT 10"));
+              "Target " + name + " is retrying keys, which may be stale: " + refusal.get(),
+              "See which: SELECT cache_key, attempts, error FROM unstale.retry LIMIT 10"));
     }
   }
 

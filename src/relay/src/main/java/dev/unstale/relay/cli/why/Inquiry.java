@@ -25,7 +25,12 @@ import dev.unstale.relay.redis.operator.CachedKey;
 import dev.unstale.relay.redis.operator.NearMisses;
 import dev.unstale.relay.redis.operator.NearMisses.Search;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Asks both servers about one key. If one is away, the other's answer is still reported. */
 public final class Inquiry {
@@ -36,7 +41,7 @@ public final class Inquiry {
 
   private final String key;
   private final Hints hints;
-  private final List<Finding> findings = new ArrayList<>();
+  private final List<Finding> findings = Collections.synchronizedList(new ArrayList<>());
   private KeySpace space;
 
   public Inquiry(String key, KeySpace space) {
@@ -46,22 +51,15 @@ public final class Inquiry {
   }
 
   public KeyReport run(Database database, RedisRouter redis) {
-    History history = null;
-    CachedKey cached = null;
-    Search nearMisses = null;
-    try {
-      new Migrations(database).requireCurrent();
-      askAboutTarget(database);
-      history = readHistory(database);
-    } catch (DatabaseFailure e) {
-      findings.add(Finding.fault("postgres", e));
-    }
-    try {
-      cached = CachedKey.read(redis, space.keys().data(key));
-      nearMisses = NearMisses.of(redis, space.keys(), key);
-    } catch (RedisFailure e) {
-      findings.add(Finding.fault("redis", e));
-    }
+    boolean postgresAnswers = ask("postgres", () -> askAboutTarget(database)) != null;
+    // Each search reads up to a million entries, on a server of its own.
+    CompletableFuture<History> reading =
+        CompletableFuture.supplyAsync(
+            () -> postgresAnswers ? ask("postgres", () -> readHistory(database)) : null);
+    CachedKey cached = ask("redis", () -> CachedKey.read(redis, space.keys().data(key)));
+    Search nearMisses =
+        cached == null ? null : ask("redis", () -> NearMisses.of(redis, space.keys(), key));
+    History history = reading.join();
     Verdict verdict = new Verdict(key, space, findings);
     if (history != null) {
       verdict.onHistory(history);
@@ -75,11 +73,30 @@ public final class Inquiry {
     return new KeyReport(key, hints.target(), history, cached, nearMisses, findings);
   }
 
-  private void askAboutTarget(Database database) {
-    Target target = new Targets(database).named(hints.target()).orElse(null);
-    Leadership.fault(target == null ? Target.unserved(hints.target()) : target, hints)
-        .ifPresent(findings::add);
-    if (target != null) {
+  /** Null if the server fails, which is then a finding. */
+  private <T> @Nullable T ask(String server, Supplier<T> question) {
+    try {
+      return question.get();
+    } catch (DatabaseFailure | RedisFailure e) {
+      findings.add(Finding.fault(server, e));
+      return null;
+    }
+  }
+
+  private Target askAboutTarget(Database database) {
+    new Migrations(database).requireCurrent();
+    Optional<Target> known = new Targets(database).named(hints.target());
+    Target target = known.orElse(Target.unserved(hints.target()));
+    Leadership.fault(target, hints).ifPresent(findings::add);
+    Leadership.alarm(target, hints).ifPresent(findings::add);
+    if (target.repairing()) {
+      findings.add(
+          Finding.advice(
+              "repairing",
+              "The relay is applying rows again, which Redis may have lost.",
+              "Follow it: " + hints.command("status --watch")));
+    }
+    if (known.isPresent()) {
       // What counts is the key that the relay deletes, whatever this command was told.
       space =
           new KeySpace(new RedisKeys(target.name(), target.keyPrefix()), space.allowedPrefixes());
@@ -92,32 +109,39 @@ public final class Inquiry {
               "A sweep that covers " + Text.key(key) + " has not ended yet.",
               "Follow it: " + hints.command("status --watch")));
     }
+    return target;
   }
 
   private History readHistory(Database database) {
     KeyHistory history = new KeyHistory(database, hints.target());
-    List<Change> changes = history.changes(key, new KeySpelling(key).guesses(), MAX_ROWS_READ);
+    KeyHistory.Search search = history.changes(key, new KeySpelling(key).guesses(), MAX_ROWS_READ);
+    List<Change> changes = search.changes();
     return new History(
         new Targets(database).now(),
-        changes.stream().filter(this::concernsKey).limit(MAX_ROWS_SHOWN).toList(),
-        history.retries(key),
-        history.deadLetters(key),
         changes.stream()
-            .filter(change -> !isSweep(change) && !concernsKey(change))
+            .filter(change -> reachesKey(change.op(), change.cacheKey()))
+            .limit(MAX_ROWS_SHOWN)
+            .toList(),
+        history.retries(key),
+        history.deadLetters(key).stream()
+            .filter(dead -> reachesKey(Op.of(dead.op()), dead.cacheKey()))
+            .toList(),
+        changes.stream()
+            .filter(change -> !isSweep(change.op()) && !change.cacheKey().equals(key))
             .map(Change::cacheKey)
             .distinct()
             .toList(),
-        !history.isCutOff());
+        search.complete() && changes.size() < MAX_ROWS_READ);
   }
 
-  private boolean concernsKey(Change change) {
-    return isSweep(change)
-        ? covers(new Sweep(Sweep.Kind.of(change.op().sqlName()), change.cacheKey()))
-        : change.cacheKey().equals(key);
+  private boolean reachesKey(Op op, String cacheKey) {
+    return isSweep(op)
+        ? covers(new Sweep(Sweep.Kind.of(op.sqlName()), cacheKey))
+        : cacheKey.equals(key);
   }
 
-  private static boolean isSweep(Change change) {
-    return change.op() == Op.EVICT_PREFIX || change.op() == Op.EVICT_TEMPLATE;
+  private static boolean isSweep(Op op) {
+    return op == Op.EVICT_PREFIX || op == Op.EVICT_TEMPLATE;
   }
 
   private boolean covers(Sweep sweep) {

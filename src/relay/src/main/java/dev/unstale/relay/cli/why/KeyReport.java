@@ -102,7 +102,7 @@ public record KeyReport(
   private static void render(Page page, History history) {
     page.heading("Outbox");
     if (history.rows().isEmpty()) {
-      page.line("  No retained row names this key.");
+      page.line(history.complete() ? "  No retained row names this key." : "  No row was found.");
     } else {
       Table table = new Table(">ID", ">WRITTEN", "OP", "KEY", ">VERSION", "STATE");
       for (Change row : history.rows()) {
@@ -118,7 +118,7 @@ public record KeyReport(
     }
     if (!history.complete()) {
       page.line(
-          "  Only the newest %s rows were searched."
+          "  The search was partial: it reads at most the newest %s rows."
               .formatted(Units.number(KeyHistory.MAX_SEARCHED_ROWS)));
     }
   }

@@ -93,6 +93,12 @@ final class Verdict {
   void onNothingWrong(History history, CachedKey cached) {
     if (cached.type() == null) {
       findings.add(Finding.ok("absent", "Redis does not hold it, so the next read loads it anew."));
+    } else if (history.rows().isEmpty() && !history.complete()) {
+      findings.add(
+          Finding.advice(
+              "unknown",
+              "An older row may name it, and may still wait: " + hints.command("status"),
+              "To evict it now: " + evictNow()));
     } else if (history.rows().isEmpty()) {
       findings.add(
           Finding.advice(
@@ -102,11 +108,11 @@ final class Verdict {
     } else {
       findings.add(
           Finding.ok(
-              "relayed", "Every row for it was applied; what Redis holds was written since."));
+              "relayed", "Every row for it was relayed, and none is a retry or dead letter."));
       findings.add(
           Finding.advice(
               "refilled",
-              "If that value is old, a reader filled it from a lagging replica or a slow load.",
+              "If its value is old, a slow or lagging reader filled it, or its dead letter was discarded.",
               "To evict it now: " + evictNow()));
     }
   }

@@ -1,10 +1,14 @@
 package dev.unstale.relay.postgres.operator;
 
 import dev.unstale.relay.postgres.Database;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, requeues and discards dead letters. */
@@ -17,8 +21,10 @@ public final class DeadLetters {
   /** The dead letters that share an error. */
   public record Cause(String error, long count, boolean estimated, Instant lastFailedAt) {}
 
-  private static final int COUNTED_ROWS = 20_000;
-  private static final int SAMPLED_RUNS = 200;
+  /** A place in the order of pages, which is the latest failure first. */
+  public record Place(Instant lastFailedAt, long id) {}
+
+  private static final int COUNTED_ROWS = 10_000;
 
   /** Steps through the index from one cause to the next, so a rare one is as quick as any. */
   private static final String ERRORS =
@@ -26,65 +32,63 @@ public final class DeadLetters {
       WITH RECURSIVE wanted (target, error) AS NOT MATERIALIZED (
         VALUES (?::text, ?::text)
       ), cause (hash, error) AS (
-        SELECT -2147483649::bigint, NULL::text
+        SELECT '-9223372036854775808'::bigint, NULL::text
         UNION ALL
         SELECT next.* FROM cause, wanted w, LATERAL (
-          SELECT hashtext(error), error FROM unstale.dead_letter
-          WHERE target = w.target AND hashtext(error) > cause.hash
-          ORDER BY hashtext(error) LIMIT 1) next
+          SELECT hashtextextended(error, 0), error FROM unstale.dead_letter
+          WHERE target = w.target AND hashtextextended(error, 0) > cause.hash
+          ORDER BY 1 LIMIT 1) next
       )
       SELECT cause.error FROM cause, wanted w
       WHERE strpos(lower(cause.error), lower(coalesce(w.error, ''))) > 0
       """;
 
-  /** Counts a cause's newest rows exactly, and the rest from evenly spaced runs of 50 ids. */
-  private static final String CAUSE =
+  /** The planner drops one side of the OR, and so reads one index or the other. */
+  private static final String PAGE =
       """
-      WITH wanted (target, key, since, error, counted, runs) AS NOT MATERIALIZED (
-        VALUES (?::text, ?::text, ?::timestamptz, ?::text, ?::int, ?::numeric)
-      ), matching AS NOT MATERIALIZED (
-        SELECT id, last_failed_at FROM unstale.dead_letter d JOIN wanted w USING (target, error)
-        WHERE (w.since IS NULL OR last_failed_at >= w.since) AND (
-          w.key IS NULL AND hashtext(d.error) = hashtext(w.error)
-          OR left(cache_key, 128) = left(w.key, 128) AND cache_key = w.key)
-      ), newest AS (
-        SELECT count(*) AS size, min(id) AS high, max(last_failed_at) AS last_failed_at
-        FROM (SELECT * FROM matching ORDER BY id DESC LIMIT (SELECT counted FROM wanted)) m
-      ), rest AS (
-        SELECT low, high, ceil((high - low) / runs)::bigint AS stride
-        FROM newest, wanted, (SELECT id FROM matching ORDER BY id LIMIT 1) l (low)
-        WHERE size = counted AND low < high
+      WITH wanted (target, key, since, errors, before_time, before_id, size) AS NOT MATERIALIZED (
+        VALUES (?::text, ?::text, ?::timestamptz, ?::text[], ?::timestamptz, ?::bigint, ?::int)
       )
-      SELECT last_failed_at, EXISTS (SELECT FROM rest WHERE stride > 50) AS estimated,
-        size + (
-          SELECT coalesce(sum(found * stride) / min(least(stride, 50)), 0)::bigint
-          FROM rest, generate_series(low, high - 1, stride) AS start, LATERAL (
-            SELECT count(*) FROM matching
-            WHERE id >= start AND id < least(start + least(stride, 50), high)) run (found)
-        ) AS count
-      FROM newest WHERE size > 0
+      SELECT d.* FROM wanted w, unnest(errors) AS cause, LATERAL (
+        SELECT last_failed_at, id FROM unstale.dead_letter
+        WHERE target = w.target AND (w.since IS NULL OR last_failed_at >= w.since)
+          AND (before_id IS NULL OR (last_failed_at, id) < (before_time, before_id))
+          AND (w.key IS NULL AND hashtextextended(error, 0) = hashtextextended(cause, 0)
+            OR w.key IS NOT NULL AND error = cause AND fingerprint = ANY (ARRAY[
+              unstale.fingerprint('evict', w.key), unstale.fingerprint('evict_prefix', w.key),
+              unstale.fingerprint('evict_template', w.key)]))
+        ORDER BY last_failed_at DESC, id DESC LIMIT w.size) d
+      ORDER BY last_failed_at DESC, id DESC LIMIT (SELECT size FROM wanted)
       """;
 
-  private static final String IDS =
+  /** Scales up the sample of pages that {@code status} uses. */
+  private static final String ESTIMATES =
       """
-      WITH wanted (target, key, since, errors, before_id, size) AS NOT MATERIALIZED (
-        VALUES (?::text, ?::text, ?::timestamptz, ?::text[], ?::bigint, ?::int)
-      )
-      SELECT id FROM wanted w, unnest(errors) AS cause, LATERAL (
-        SELECT id FROM unstale.dead_letter
-        WHERE target = w.target AND error = cause AND id < before_id
-          AND (w.since IS NULL OR last_failed_at >= w.since) AND (
-            w.key IS NULL AND hashtext(error) = hashtext(cause)
-            OR left(cache_key, 128) = left(w.key, 128) AND cache_key = w.key)
-        ORDER BY id DESC LIMIT w.size) d
-      ORDER BY id DESC LIMIT (SELECT size FROM wanted)
+      SELECT error, (count(*) * 100 / unstale.sample_percent('unstale.dead_letter'))::bigint AS count
+      FROM unstale.dead_letter
+        TABLESAMPLE SYSTEM (unstale.sample_percent('unstale.dead_letter')) REPEATABLE (0)
+      WHERE target = ? AND last_failed_at >= coalesce(?::timestamptz, '-infinity')
+      GROUP BY error
+      """;
+
+  private static final String RECENT =
+      """
+      SELECT d.* FROM unnest(?::text[]) AS cause, LATERAL (
+        SELECT cache_key, error FROM unstale.dead_letter
+        WHERE target = ? AND hashtextextended(error, 0) = hashtextextended(cause, 0)
+          AND last_failed_at >= ?
+          AND CASE WHEN ? THEN cache_key ^@ ANY (?::text[]) ELSE cache_key = ANY (?::text[]) END
+        LIMIT 100) d
       """;
 
   private static final String BY_ID =
-      "SELECT * FROM unstale.dead_letter WHERE id = ANY (?::bigint[]) ORDER BY id DESC";
+      """
+      SELECT * FROM unstale.dead_letter WHERE id = ANY (?::bigint[])
+      ORDER BY last_failed_at DESC, id DESC
+      """;
 
   private static final String EXISTING =
-      "SELECT id FROM unstale.dead_letter WHERE id = ANY (?::bigint[]) ORDER BY id DESC";
+      "SELECT last_failed_at, id FROM unstale.dead_letter WHERE id = ANY (?::bigint[])";
 
   private static final String REQUEUE =
       """
@@ -102,52 +106,39 @@ public final class DeadLetters {
     this.database = database;
   }
 
-  /** The commonest cause comes first. The causes share one budget of rows to read. */
+  /** The commonest cause comes first. The causes share one budget of rows to count. */
   public List<Cause> causes(Filter filter) {
     List<String> errors = errors(filter);
+    int limit = COUNTED_ROWS / Math.max(1, errors.size()) + 1;
+    Map<String, Long> estimates = null;
     List<Cause> causes = new ArrayList<>();
     for (String error : errors) {
-      causes.addAll(
-          LongTransaction.search(
-              database,
-              CAUSE,
-              row ->
-                  new Cause(
-                      error,
-                      row.getLong("count"),
-                      row.getBoolean("estimated"),
-                      row.getTimestamp("last_failed_at").toInstant()),
-              filter.target(),
-              filter.key(),
-              filter.since(),
-              error,
-              COUNTED_ROWS / errors.size() + 1,
-              SAMPLED_RUNS / errors.size() + 1));
+      List<Place> latest = page(filter, List.of(error), null, limit);
+      long count = latest.size();
+      boolean estimated = count == limit;
+      if (estimated) {
+        estimates = estimates == null ? estimates(filter) : estimates;
+        count = Math.max(count, estimates.getOrDefault(error, 0L));
+      }
+      if (count > 0) {
+        causes.add(new Cause(error, count, estimated, latest.get(0).lastFailedAt()));
+      }
     }
     causes.sort(Comparator.comparingLong(Cause::count).reversed());
     return causes;
   }
 
-  /** The ids of one page, newest first. */
-  public List<Long> ids(Filter filter, long beforeId, int limit) {
-    return LongTransaction.search(
-        database,
-        IDS,
-        row -> row.getLong("id"),
-        filter.target(),
-        filter.key(),
-        filter.since(),
-        errors(filter).toArray(String[]::new),
-        beforeId,
-        limit);
+  /** The page that follows a place, or the first one. */
+  public List<Place> page(Filter filter, @Nullable Place after, int limit) {
+    return page(filter, errors(filter), after, limit);
   }
 
-  /** Those of these ids that exist, newest first. */
-  public List<Long> existing(List<Long> ids) {
-    return database.query(EXISTING, row -> row.getLong("id"), (Object) ids.toArray(Long[]::new));
+  /** The places of those among these ids that exist. */
+  public List<Place> existing(List<Long> ids) {
+    return database.query(EXISTING, DeadLetters::place, (Object) ids.toArray(Long[]::new));
   }
 
-  /** The dead letters with these ids, newest first. */
+  /** The dead letters with these ids, the latest failure first. */
   public List<Failure> find(List<Long> ids) {
     return database.query(BY_ID, Failure::read, (Object) ids.toArray(Long[]::new));
   }
@@ -162,8 +153,52 @@ public final class DeadLetters {
     return database.update(DISCARD, (Object) ids.toArray(Long[]::new));
   }
 
+  /** The keys and errors of some that failed lately, among these keys or below these prefixes. */
+  List<Map.Entry<String, String>> recent(
+      String target, Instant since, String[] keys, boolean byPrefix) {
+    return IndexSearch.run(
+        database,
+        RECENT,
+        row -> Map.entry(row.getString("cache_key"), row.getString("error")),
+        errors(new Filter(target, null, null, null)).toArray(String[]::new),
+        target,
+        since,
+        byPrefix,
+        keys,
+        keys);
+  }
+
   private List<String> errors(Filter filter) {
-    return LongTransaction.search(
+    return IndexSearch.run(
         database, ERRORS, row -> row.getString("error"), filter.target(), filter.error());
+  }
+
+  private List<Place> page(Filter filter, List<String> errors, @Nullable Place after, int limit) {
+    return IndexSearch.run(
+        database,
+        PAGE,
+        DeadLetters::place,
+        filter.target(),
+        filter.key(),
+        filter.since(),
+        errors.toArray(String[]::new),
+        after == null ? null : after.lastFailedAt(),
+        after == null ? null : after.id(),
+        limit);
+  }
+
+  private Map<String, Long> estimates(Filter filter) {
+    return database
+        .query(
+            ESTIMATES,
+            row -> Map.entry(row.getString("error"), row.getLong("count")),
+            filter.target(),
+            filter.since())
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private static Place place(ResultSet row) throws SQLException {
+    return new Place(row.getTimestamp("last_failed_at").toInstant(), row.getLong("id"));
   }
 }

@@ -1,10 +1,8 @@
 package dev.unstale.relay.postgres.operator;
 
 import dev.unstale.relay.postgres.Database;
-import dev.unstale.relay.postgres.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.slf4j.LoggerFactory;
@@ -13,9 +11,6 @@ import org.slf4j.LoggerFactory;
 final class LongTransaction {
 
   private static final Duration MAX_SILENCE = Duration.ofHours(1);
-
-  private static final String KEEP_TO_INDEXES =
-      "SET LOCAL enable_sort = off; SET LOCAL enable_seqscan = off; SET LOCAL jit = off";
 
   private LongTransaction() {}
 
@@ -31,17 +26,6 @@ final class LongTransaction {
           } finally {
             forget(onExit);
           }
-        });
-  }
-
-  /** Runs a query that stops early by reading an index in order, whatever the statistics say. */
-  static <T> List<T> search(
-      Database database, String sql, Sql.RowMapper<T> mapper, @Nullable Object... parameters) {
-    return run(
-        database,
-        session -> {
-          session.update(KEEP_TO_INDEXES);
-          return session.query(sql, mapper, parameters);
         });
   }
 

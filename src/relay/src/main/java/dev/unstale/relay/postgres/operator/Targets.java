@@ -56,8 +56,15 @@ public final class Targets {
       FROM unstale.target ORDER BY name
       """;
 
+  /**
+   * After a restore the saved positions mean nothing, until a relay has opened the log and repaired
+   * every row. See {@code unstale.open_log}.
+   */
   private static final String POSITIONS =
-      "SELECT applied::text, repeated::text FROM unstale.target WHERE name = ?";
+      """
+      SELECT applied::text, repeated::text FROM unstale.target, unstale.log
+      WHERE name = ? AND NOT repairing AND log.xmin = xid(written_by)
+      """;
 
   private static final String FORGET =
       "DELETE FROM unstale.target WHERE name = ? AND lease_until <= now()";
@@ -80,7 +87,7 @@ public final class Targets {
     return all().stream().filter(target -> target.name().equals(name)).findAny();
   }
 
-  /** Empty until a relay has registered the target. */
+  /** Empty until a relay has registered the target, and while it repairs. */
   public Optional<Positions> positions(String name) {
     return database
         .query(
@@ -106,7 +113,7 @@ public final class Targets {
 
   /** Deletes a target with its retries, dead letters and sweeps, unless a relay leads it. */
   public boolean forget(String name) {
-    return database.update(FORGET, name) > 0;
+    return LongTransaction.run(database, session -> session.update(FORGET, name) > 0);
   }
 
   /** Clears this alarm, and returns whether it still stood. */

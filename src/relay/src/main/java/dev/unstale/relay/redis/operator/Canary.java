@@ -17,7 +17,7 @@ import java.util.UUID;
 public final class Canary {
 
   private static final Script PLANT = Script.load(Canary.class, "plant_canary.lua");
-  private static final Duration LIFETIME = Duration.ofMinutes(1);
+  private static final Duration SPARE_LIFETIME = Duration.ofMinutes(1);
   private static final int ENTRIES_PER_READ = 50;
 
   private final RedisRouter redis;
@@ -25,14 +25,14 @@ public final class Canary {
   private final String key = RedisKeys.tag("canary-" + UUID.randomUUID());
   private String nextEntry;
 
-  /** Writes the key. */
-  public Canary(RedisRouter redis, RedisKeys keys) {
+  /** Writes the key, so that it outlives the wait: an expiry must not pass for its eviction. */
+  public Canary(RedisRouter redis, RedisKeys keys, Duration wait) {
     this.redis = redis;
     this.stream = keys.stream();
     // Entry ids start with Redis's time.
     this.nextEntry =
         Replies.text(Replies.list(redis.call(stream, Command.of("TIME"))).get(0)) + "000";
-    redis.call(key, Command.script(PLANT, List.of(key), LIFETIME.toMillis()));
+    redis.call(key, Command.script(PLANT, List.of(key), wait.plus(SPARE_LIFETIME).toMillis()));
   }
 
   public String key() {
@@ -43,16 +43,20 @@ public final class Canary {
     return redis.call(key, Command.of("GET", key)) == null;
   }
 
-  /** Reads on in the stream, and returns whether that found the key. */
+  /** Reads on to the end of the stream, and returns whether that found the key. */
   public boolean isAnnounced() {
-    Command read = Command.of("XRANGE", stream, nextEntry, "+", "COUNT", ENTRIES_PER_READ);
-    for (Object entry : Replies.list(redis.call(stream, read))) {
-      List<?> idAndFields = Replies.list(entry);
-      nextEntry = "(" + Replies.text(idAndFields.get(0));
-      if (StreamEntry.of(Replies.fields(idAndFields.get(1))).keys().contains(key)) {
-        return true;
+    List<?> entries;
+    do {
+      Command read = Command.of("XRANGE", stream, nextEntry, "+", "COUNT", ENTRIES_PER_READ);
+      entries = Replies.list(redis.call(stream, read));
+      for (Object entry : entries) {
+        List<?> idAndFields = Replies.list(entry);
+        nextEntry = "(" + Replies.text(idAndFields.get(0));
+        if (StreamEntry.of(Replies.fields(idAndFields.get(1))).keys().contains(key)) {
+          return true;
+        }
       }
-    }
+    } while (entries.size() == ENTRIES_PER_READ);
     return false;
   }
 }

@@ -35,6 +35,15 @@ public final class DirectEvictions {
     this.space = space;
   }
 
+  /** Whether Redis is sure to hold none of these keys. */
+  public boolean lacksAll(List<String> cacheKeys) {
+    return redis
+        .forEachKey(
+            cacheKeys.stream().map(space.keys()::data).toList(), key -> Command.of("PTTL", key))
+        .stream()
+        .allMatch(reply -> reply instanceof Long millis && millis == CachedKey.NO_SUCH_KEY);
+  }
+
   /** Returns the error for each key that Redis refuses. */
   public Map<String, String> delete(List<String> cacheKeys) {
     try (Shards shards = open()) {
@@ -72,8 +81,10 @@ public final class DirectEvictions {
   /**
    * Makes every reader of the stream drop its L1. Only the leader can announce keys, because only
    * it knows the next {@code seq}; but anyone can show readers a gap.
+   *
+   * @return whether a relay has ever served this target here
    */
-  public void breakStream() {
+  public boolean breakStream() {
     RedisKeys keys = space.keys();
     String uptoKey = keys.upto(redis.topology().primaryOf(keys.stream()));
     Object upto = redis.call(uptoKey, Command.of("GET", uptoKey));
@@ -85,6 +96,7 @@ public final class DirectEvictions {
             List.of(keys.stream()),
             UUID.randomUUID().toString(),
             JsonStrings.encode(sweeping)));
+    return upto != null;
   }
 
   /** The retention is that of fences, and none is written here. */
