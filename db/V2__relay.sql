@@ -41,6 +41,7 @@ CREATE TABLE unstale.milestone (
   taken_at timestamptz PRIMARY KEY DEFAULT now(),
   snapshot pg_snapshot NOT NULL DEFAULT pg_current_snapshot()
 ) WITH (vacuum_truncate = off);
+CREATE INDEX milestone_order ON unstale.milestone (pg_snapshot_xmax(snapshot));
 
 -- The last row pruned. Whatever committed after "until" is still in the outbox.
 CREATE TABLE unstale.pruned (

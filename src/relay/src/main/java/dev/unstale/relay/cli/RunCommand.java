@@ -13,12 +13,12 @@ import dev.unstale.relay.model.TargetTaken;
 import dev.unstale.relay.monitor.Monitor;
 import dev.unstale.relay.postgres.Database;
 import dev.unstale.relay.postgres.FiguresQuery;
+import dev.unstale.relay.postgres.History;
 import dev.unstale.relay.postgres.Migrations;
 import dev.unstale.relay.postgres.PostgresLedger;
 import dev.unstale.relay.postgres.PostgresOutbox;
 import dev.unstale.relay.postgres.PostgresRetries;
 import dev.unstale.relay.postgres.PostgresSweeps;
-import dev.unstale.relay.postgres.Pruning;
 import dev.unstale.relay.redis.RedisShards;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -71,7 +71,6 @@ final class RunCommand implements Runnable {
     Duration retention = settings.retention();
     RedisKeys keys = new RedisKeys(target, settings.keyPrefix());
     Migrations migrations = new Migrations(database);
-    Pruning pruning = new Pruning(database, retention);
     return new Relay(
         new Context(
             new KeySpace(keys, settings.allowedPrefixes()),
@@ -86,8 +85,7 @@ final class RunCommand implements Runnable {
             noMigrate ? migrations::requireCurrent : migrations::migrateIfNeeded,
             () -> RedisShards.open(redis, keys, retention),
             lease -> new PostgresOutbox(database, target, lease),
-            pruning::addMilestone,
-            pruning::pruneSome));
+            new History(database, retention)));
   }
 
   private static Monitor startMonitor(Settings settings, Database database) {

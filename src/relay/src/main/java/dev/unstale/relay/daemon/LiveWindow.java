@@ -41,7 +41,7 @@ final class LiveWindow {
     }
     Page page = reading.next();
     if (overtaking == null && !page.isLast()) {
-      overtaking = new Overtaking(outbox, end(), page.rest(), takenNanos);
+      overtaking = new Overtaking(outbox, reading.window(), takenNanos);
     }
     anyRows |= !page.isEmpty();
     for (Row row : page.rows()) {
@@ -58,7 +58,7 @@ final class LiveWindow {
   /** Offers the pages that may go ahead of this window. */
   void overtake(long nowNanos, Consumer<Page> early) {
     if (overtaking != null) {
-      overtaking.look(nowNanos, early);
+      overtaking.look(reading.rest(), nowNanos, early);
     }
   }
 
@@ -74,6 +74,10 @@ final class LiveWindow {
 
   boolean hasRows() {
     return anyRows;
+  }
+
+  Reading reading() {
+    return reading;
   }
 
   Position end() {

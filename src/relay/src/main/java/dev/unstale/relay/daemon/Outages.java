@@ -21,6 +21,7 @@ final class Outages {
   private final Map<Dependency, Long> sinceNanos = new EnumMap<>(Dependency.class);
   private final Set<Dependency> refusing = EnumSet.noneOf(Dependency.class);
   private int failures;
+  private long failedNanos;
 
   Outages(RelayEvents events) {
     this.events = events;
@@ -57,11 +58,15 @@ final class Outages {
   void allWorking() {
     working(Dependency.POSTGRES);
     working(Dependency.REDIS);
-    failures = 0;
   }
 
-  /** Grows with each failure in a row, but stays short enough to notice a return at once. */
+  /**
+   * Grows while failures come close together, but stays short enough to notice a return at once.
+   */
   long nextPauseNanos() {
+    long nowNanos = System.nanoTime();
+    failures = nowNanos - failedNanos > 2 * LONGEST_PAUSE_NANOS ? 0 : failures;
+    failedNanos = nowNanos;
     long ceiling = Math.min(SHORTEST_PAUSE_NANOS << failures, LONGEST_PAUSE_NANOS);
     failures += ceiling < LONGEST_PAUSE_NANOS ? 1 : 0;
     return ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling);

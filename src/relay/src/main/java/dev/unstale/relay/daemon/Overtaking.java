@@ -22,18 +22,21 @@ final class Overtaking {
   private long lookedNanos;
   private Position seen;
   private Cursor later;
+  private long readerTxid;
 
-  /** Takes the window's end, and what is left of it after its first page. */
-  Overtaking(Outbox outbox, Position end, Cursor rest, long nowNanos) {
+  Overtaking(Outbox outbox, Window window, long nowNanos) {
     this.outbox = outbox;
     this.startNanos = nowNanos;
     this.lookedNanos = nowNanos;
-    this.seen = end;
-    this.later = rest.afterTransaction();
+    this.seen = window.to();
+    this.later = window.start();
   }
 
-  /** Offers a trickle of newer rows, and in a slow window the start of its next transaction. */
-  void look(long nowNanos, Consumer<Page> early) {
+  /**
+   * Offers a trickle of newer rows. While the reader of a slow window stays in one transaction, it
+   * also offers the start of each later one.
+   */
+  void look(Cursor reader, long nowNanos, Consumer<Page> early) {
     if (nowNanos - lookedNanos < EVERY_NANOS) {
       return;
     }
@@ -44,9 +47,13 @@ final class Overtaking {
     if (trickle.isLast()) {
       early.accept(trickle);
     }
-    if (nowNanos - startNanos >= SLOW_WINDOW_NANOS && !later.isAtEnd()) {
+
+    boolean stuck = reader.txid() == readerTxid && nowNanos - startNanos >= SLOW_WINDOW_NANOS;
+    readerTxid = reader.txid();
+    later = later.afterTransaction(readerTxid);
+    if (stuck && !later.isAtEnd()) {
       Page page = outbox.read(later, false);
-      later = page.rest().afterTransaction();
+      later = page.rest().afterTransaction(page.rest().txid());
       early.accept(page);
     }
   }

@@ -42,6 +42,11 @@ final class Reading {
     }
   }
 
+  /** What has not been fetched yet. */
+  Cursor rest() {
+    return cursor;
+  }
+
   boolean isFinished() {
     return pages > 0 && ahead == null && cursor.isAtEnd();
   }

@@ -8,13 +8,13 @@ import dev.unstale.relay.model.Shards;
 import dev.unstale.relay.model.Surprise;
 import dev.unstale.relay.model.TargetTaken;
 import dev.unstale.relay.postgres.DatabaseFailure;
+import dev.unstale.relay.postgres.History;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,37 +33,32 @@ public final class Relay {
   private final Context context;
   private final Servers servers;
   private final Outages outages;
+  private final Historian historian;
   private final Thread thread = Thread.currentThread();
   private volatile boolean stopping;
   private volatile boolean leading;
-  private volatile boolean registered;
+  private boolean registered;
   private @Nullable Long takenSinceNanos;
 
   /**
    * How to reach the servers.
    *
    * @param schema makes sure that the schema is the right one
-   * @param milestone notes down the current snapshot
-   * @param pruning prunes a little, and says whether there is more to prune
    */
   public record Servers(
-      Runnable schema,
-      Supplier<Shards> shards,
-      Function<Lease, Outbox> outbox,
-      Runnable milestone,
-      BooleanSupplier pruning) {}
+      Runnable schema, Supplier<Shards> shards, Function<Lease, Outbox> outbox, History history) {}
 
   /** The thread that builds a relay must also be the one to run it. */
   public Relay(Context context, Servers servers) {
     this.context = context;
     this.servers = servers;
     this.outages = new Outages(context.events());
+    this.historian = new Historian(servers.history, () -> leading);
   }
 
   /** Relays until stopped. It throws only what no waiting can mend. */
   public void run() {
-    try (Pruner pruner = new Pruner(this::tendHistory)) {
-      pruner.start();
+    try (historian) {
       while (!stopping) {
         try {
           serve();
@@ -98,22 +93,14 @@ public final class Relay {
     };
   }
 
-  /** A backlog grows just when nobody leads, so every relay notes the milestones that cut it up. */
-  private boolean tendHistory() {
-    if (leading) {
-      return servers.pruning.getAsBoolean();
-    }
-    if (registered) {
-      servers.milestone.run();
-    }
-    return false;
-  }
-
   /** Only a relay that can reach Redis competes for the lease. */
   private void serve() {
     servers.schema.run();
     context.ledger().register();
-    registered = true;
+    if (!registered) {
+      registered = true;
+      historian.start();
+    }
     try (Shards shards = servers.shards.get()) {
       for (int polls = 0; !stopping; polls++) {
         if (polls % POLLS_PER_PROBE == 0) {

@@ -44,6 +44,7 @@ final class Repair {
       return true;
     }
     proven = new Checkpoint(reached, Position.older(repeated, reached));
+    backlog.finished(reading);
     reading = readFrom(reached);
     return false;
   }

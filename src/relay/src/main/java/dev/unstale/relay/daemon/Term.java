@@ -42,7 +42,6 @@ final class Term {
   private final Outbox outbox;
   private final Markers markers;
   private final Sweeper sweeper;
-  private final Recovery recovery;
   private final Repeats repeats;
   private final Applier applier;
   private final Backlog backlog;
@@ -64,7 +63,7 @@ final class Term {
     this.outbox = outbox;
     this.markers = new Markers(shards, context.space().keys().stream(), lease.logId(), token);
     this.sweeper = new Sweeper(context, lease, shards);
-    this.recovery = Recovery.plan(lease, markers.claim(lease));
+    Recovery recovery = Recovery.plan(lease, markers.claim(lease));
     Checkpoint proven = recovery.proven() == null ? lease.checkpoint() : recovery.proven();
     this.repeats = new Repeats(context.againDelay(), proven.repeated());
     this.applier = new Applier(context, markers, sweeper, repeats);
@@ -72,7 +71,7 @@ final class Term {
     this.applied = lease.checkpoint().applied();
     this.saved = new Saved(lease.checkpoint(), null, true);
 
-    recover();
+    recover(recovery);
     repeats.schedule(applied, repeats.repeated().isBefore(applied), context.nanos());
     heartbeat();
   }
@@ -91,7 +90,7 @@ final class Term {
     if (context.nanos() - markedNanos >= HEARTBEAT_NANOS) {
       heartbeat();
     }
-    if (live != null || repair != null || again != null || sweeping) {
+    if (live != null || repair != null || again != null || sweeping || !backlog.isCleared()) {
       return Step.UNFINISHED;
     }
     return anyRows ? Step.APPLIED : Step.IDLE;
@@ -122,7 +121,7 @@ final class Term {
     }
   }
 
-  private void recover() {
+  private void recover(Recovery recovery) {
     if (recovery.historyGone()) {
       LOG.error(HISTORY_GONE);
       context.ledger().raiseAlarm(HISTORY_GONE);
@@ -148,6 +147,7 @@ final class Term {
     // If the page then fails, the term ends before any of this is saved.
     if (window.isComplete()) {
       applied = window.end();
+      backlog.finished(window.reading());
       upto = window.clocks();
       appliedNanos = upto.isEmpty() ? null : window.takenNanos();
       repeats.schedule(applied, window.hasRows(), context.nanos());

@@ -14,9 +14,14 @@ public record Cursor(List<Range> ranges) {
     return ranges.isEmpty();
   }
 
-  /** What is left without the rest of the transaction that this is in. */
-  public Cursor afterTransaction() {
-    return isAtEnd() ? this : after(ranges.get(0).fromTxid + 1, 0);
+  /** The transaction that this stands in; at the end, one that is later than any. */
+  public long txid() {
+    return isAtEnd() ? Long.MAX_VALUE - 1 : ranges.get(0).fromTxid;
+  }
+
+  /** What is left without this transaction and those before it. */
+  public Cursor afterTransaction(long txid) {
+    return after(txid + 1, 0);
   }
 
   /** What is left once this row has been read. */

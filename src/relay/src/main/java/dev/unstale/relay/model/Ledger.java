@@ -1,7 +1,6 @@
 package dev.unstale.relay.model;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +20,9 @@ public interface Ledger {
   void release(Lease lease);
 
   /**
-   * The next few snapshots that relays noted down after this position, each later than the last.
+   * The nth snapshot that relays noted down after this position, or the last if there are fewer.
    */
-  List<Position> milestonesAfter(Position position);
+  Optional<Position> milestoneAfter(Position position, int n);
 
   /** Keeps the target unhealthy until an operator acknowledges it. */
   void raiseAlarm(String cause);

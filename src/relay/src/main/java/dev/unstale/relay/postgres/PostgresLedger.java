@@ -72,13 +72,15 @@ public final class PostgresLedger implements Ledger {
       WHERE name = ? AND term = ? AND leader = ?
       """;
 
-  private static final String MILESTONES_AFTER =
+  private static final String MILESTONE_AFTER =
       """
-      SELECT DISTINCT ON (pg_snapshot_xmax(snapshot)) snapshot FROM unstale.milestone
-      WHERE pg_snapshot_xmax(snapshot) > pg_snapshot_xmax(?::pg_snapshot)
-      ORDER BY pg_snapshot_xmax(snapshot) LIMIT 200
+      SELECT snapshot FROM (
+        SELECT snapshot, pg_snapshot_xmax(snapshot) AS next_txid FROM unstale.milestone
+        WHERE pg_snapshot_xmax(snapshot) > pg_snapshot_xmax(?::pg_snapshot)
+        ORDER BY next_txid LIMIT ?
+      ) nearest
+      ORDER BY next_txid DESC LIMIT 1
       """;
-
   private static final String RAISE_ALARM =
       "UPDATE unstale.target SET alarm = ?, alarm_raised_at = now() WHERE name = ?";
 
@@ -152,9 +154,11 @@ public final class PostgresLedger implements Ledger {
   }
 
   @Override
-  public List<Position> milestonesAfter(Position position) {
-    return database.query(
-        MILESTONES_AFTER, row -> Position.parse(row.getString(1)), position.toString());
+  public Optional<Position> milestoneAfter(Position position, int n) {
+    return database
+        .query(MILESTONE_AFTER, row -> Position.parse(row.getString(1)), position.toString(), n)
+        .stream()
+        .findFirst();
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.unstale.relay.model.Row;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Refused keys in {@code unstale.retry} and {@code unstale.dead_letter}, one row for each key. */
@@ -69,6 +70,7 @@ public final class PostgresRetries implements Retries {
   private final Database database;
   private final String target;
   private final Backoff backoff;
+  private final AtomicBoolean anyRecorded = new AtomicBoolean();
   private volatile long nextLookNanos = System.nanoTime();
 
   public PostgresRetries(Database database, String target, Backoff backoff) {
@@ -93,12 +95,12 @@ public final class PostgresRetries implements Retries {
         refusals.stream().map(Refusal::attempts).toArray(Integer[]::new),
         rows.stream().map(Row::failingSince).toArray(String[]::new),
         refusals.stream().map(this::delayMillis).toArray(Long[]::new));
-    nextLookNanos = System.nanoTime();
+    anyRecorded.set(true);
   }
 
   @Override
   public void requeueDue() {
-    if (System.nanoTime() - nextLookNanos < 0) {
+    if (!anyRecorded.getAndSet(false) && System.nanoTime() - nextLookNanos < 0) {
       return;
     }
     nextLookNanos = System.nanoTime() + IDLE_LOOK_NANOS;

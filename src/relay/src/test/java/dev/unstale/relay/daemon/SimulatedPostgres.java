@@ -102,9 +102,12 @@ final class SimulatedPostgres implements Ledger, Retries, Sweeps {
   }
 
   @Override
-  public List<Position> milestonesAfter(Position position) {
+  public Optional<Position> milestoneAfter(Position position, int n) {
     interference.run();
-    return milestones.stream().filter(position::isBefore).limit(2).toList();
+    return milestones.stream()
+        .filter(position::isBefore)
+        .limit(n)
+        .reduce((earlier, later) -> later);
   }
 
   private Position now() {

@@ -29,13 +29,13 @@ class PruneSizeIT {
           """
           INSERT INTO unstale.milestone VALUES (now(), '9999999:9999999:');
           UPDATE unstale.target SET repeated = '9999999:9999999:', applied_at = now()""");
-      Pruning pruning = new Pruning(database, Duration.ofMinutes(15));
+      History history = new History(database, Duration.ofMinutes(15));
 
-      assertThat(pruning.pruneSome()).isTrue();
+      assertThat(history.pruneSome()).isTrue();
       assertThat(db.queryLong(ROWS)).isOne();
-      pruning.pruneSome();
+      history.pruneSome();
       assertThat(db.queryLong(ROWS)).isZero();
-      assertThat(pruning.pruneSome()).isFalse();
+      assertThat(history.pruneSome()).isFalse();
     }
   }
 }

@@ -31,7 +31,7 @@ class SynchronousStandbyIT {
       server.restart();
 
       try (Database database = new Database(DatabaseUrl.parse(db.url()))) {
-        new Pruning(database, Duration.ZERO).pruneSome();
+        new History(database, Duration.ZERO).pruneSome();
       }
 
       assertThat(db.queryLong("SELECT count(*) FROM unstale.outbox")).isZero();

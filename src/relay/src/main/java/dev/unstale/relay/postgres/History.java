@@ -5,10 +5,10 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Removes the history that no target can need any more. No commit here waits for a synchronous
- * standby: while that is away, each would hold a connection for good.
+ * The outbox's past: the milestones that date it, and the pruning of what no target can need. No
+ * commit here waits for a synchronous standby: while that is away, each would hold a connection.
  */
-public final class Pruning {
+public final class History {
   private static final int MAX_ROWS = 5000;
   private static final Duration LONGEST_BETWEEN_MILESTONES = Duration.ofSeconds(2);
 
@@ -34,7 +34,7 @@ public final class Pruning {
   private final Database database;
   private final Duration milestoneInterval;
 
-  public Pruning(Database database, Duration retention) {
+  public History(Database database, Duration retention) {
     this.database = database;
     this.milestoneInterval =
         Collections.min(List.of(retention.dividedBy(10), LONGEST_BETWEEN_MILESTONES));
@@ -47,7 +47,6 @@ public final class Pruning {
 
   /** Prunes a bounded number of rows and bytes, and returns whether more may be waiting. */
   public boolean pruneSome() {
-    addMilestone();
     int pruned = database.query(PRUNE, row -> row.getInt(1), MAX_ROWS).get(0);
     if (pruned > 0) {
       database.update(FORGET_SWEEPS);
