@@ -155,15 +155,17 @@ BEGIN
 END $$;
 
 -- The first rows of some ranges of transaction ids, in order. The planner inlines this.
-CREATE FUNCTION unstale.scan(from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer)
-RETURNS SETOF unstale.outbox LANGUAGE sql STABLE AS $$
+CREATE FUNCTION unstale.scan(
+  from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer,
+  rows_per_range integer DEFAULT NULL
+) RETURNS SETOF unstale.outbox LANGUAGE sql STABLE AS $$
   SELECT o.*
   FROM unnest(from_txids, after_ids, before_txids) AS r (from_txid, after_id, before_txid),
     LATERAL (
       SELECT * FROM unstale.outbox
       WHERE (txid, id) > (r.from_txid, r.after_id) AND txid < r.before_txid
       ORDER BY txid, id
-      OFFSET 0
+      LIMIT rows_per_range OFFSET 0
     ) o
   LIMIT max_rows
 $$;
@@ -172,24 +174,24 @@ $$;
 -- settings hold the plan to the index however stale the statistics are. They give up on a lock
 -- before the relay gives up on them, so that no backend is left waiting.
 
--- A page as one string of keys, a line each. It is whole only if every row is a plain eviction of a
--- short key, and no key has a line break: the caller checks the counts.
+-- A page as one string with the short keys of its plain evictions, a line each, and the txid and id
+-- of its other rows. A key may have a line break of its own: the caller checks the count.
 CREATE FUNCTION unstale.read_keys(
   from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean,
-  OUT scanned bigint, OUT skipped bigint, OUT plain bigint, OUT keys text,
+  OUT scanned bigint, OUT plain bigint, OUT keys text, OUT others text,
   OUT last_txid xid8, OUT last_id bigint, OUT age_micros bigint
 ) LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
 SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s' AS $$
 BEGIN
   SELECT count(*),
-    count(*) FILTER (WHERE repeating AND NOT again),
     count(plain_key),
     string_agg(plain_key, E'\n'),
+    string_agg(concat(txid, ' ', id), ' ') FILTER (WHERE plain_key IS NULL AND (again OR NOT repeating)),
     (array_agg(txid))[max_rows],
     (array_agg(id))[max_rows],
     extract(epoch FROM clock_timestamp() - min(created_at)) * 1000000
-  INTO scanned, skipped, plain, keys, last_txid, last_id, age_micros
+  INTO scanned, plain, keys, others, last_txid, last_id, age_micros
   FROM (
     SELECT txid, id, again, created_at,
       CASE WHEN op = 'evict' AND version IS NULL AND target IS NULL AND octet_length(cache_key) <= 512
@@ -203,7 +205,7 @@ END $$;
 -- does not want has no op, and a value above 8 MB is left out.
 CREATE FUNCTION unstale.read_rows(
   from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean,
-  max_bytes integer, reader text
+  max_bytes integer, reader text, rows_per_range integer DEFAULT NULL
 ) RETURNS TABLE (
   txid xid8, id bigint, op text, cache_key text, version bigint, value text, bytes bytea,
   ttl_millis bigint, again boolean, age_micros bigint, attempts integer, failing_since text, is_full boolean
@@ -223,7 +225,7 @@ BEGIN
   FROM (
     SELECT o.*, w.wanted, v.value_size,
       sum(octet_length(o.cache_key) + v.value_size) OVER (ROWS UNBOUNDED PRECEDING) AS total
-    FROM unstale.scan(from_txids, after_ids, before_txids, max_rows) o,
+    FROM unstale.scan(from_txids, after_ids, before_txids, max_rows, rows_per_range) o,
       LATERAL (SELECT (o.again OR NOT repeating) AND coalesce(o.target, reader) = reader) w (wanted),
       LATERAL (SELECT coalesce(octet_length(o.value), 0) + coalesce(octet_length(o.bytes), 0)) s (size),
       LATERAL (SELECT CASE WHEN w.wanted AND s.size <= 8388608 THEN s.size ELSE 0 END) v (value_size)

@@ -22,7 +22,7 @@ final class BareScript {
 
   /** The arguments before the changes: no deletes, no checkpoint and no announcement. */
   private static final List<String> HEADER =
-      List.of(STAMP, STAMP, "[]", "0", "0", "", "0", "[]", "", "", "", "");
+      List.of(STAMP, STAMP, "[]", "0", "", "", "0", "[]", "", "", "", "");
 
   private BareScript() {}
 

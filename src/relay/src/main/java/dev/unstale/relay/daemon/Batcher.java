@@ -10,8 +10,10 @@ import dev.unstale.relay.model.Row;
 import dev.unstale.relay.model.Sweep;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -65,6 +67,7 @@ final class Batcher {
             evictions.add(new Change(Change.Kind.BLOOM, space.keys().bloom(row.cacheKey()), row));
       }
     }
+    dropSuperseded(puts);
     puts.addAll(evictions);
     return new Work(new Batch(puts, deletes), sweeps, refusals);
   }
@@ -89,6 +92,13 @@ final class Batcher {
               }
             });
     return refusals;
+  }
+
+  /** A higher put of the same key raises the fence further, and settles the value too. */
+  private static void dropSuperseded(List<Change> puts) {
+    Map<String, Long> highest = new HashMap<>();
+    puts.forEach(put -> highest.merge(put.key(), put.row().version(), Math::max));
+    puts.removeIf(put -> put.row().version() < highest.getOrDefault(put.key(), 0L));
   }
 
   private boolean isInBounds(Row row) {

@@ -28,6 +28,10 @@ public final class PostgresOutbox implements Outbox {
   private static final int MAX_PAGE_KEYS = 4000;
   private static final int MAX_PAGE_ROWS = 1000;
   private static final int MAX_PAGE_BYTES = 1 << 20;
+
+  /** How long to do without the quick way of reading, after a page that it did not suit. */
+  private static final int WHOLE_PAGES_AFTER_MISS = 16;
+
   private static final int TIMEOUT_MILLIS = 2500;
 
   private static final String SNAPSHOT =
@@ -36,7 +40,7 @@ public final class PostgresOutbox implements Outbox {
   private static final String READ_KEYS =
       "SELECT * FROM unstale.read_keys(?::xid8[], ?::bigint[], ?::xid8[], ?, ?)";
   private static final String READ_ROWS =
-      "SELECT * FROM unstale.read_rows(?::xid8[], ?::bigint[], ?::xid8[], ?, ?, ?, ?)";
+      "SELECT * FROM unstale.read_rows(?::xid8[], ?::bigint[], ?::xid8[], ?, ?, ?, ?, ?)";
 
   // At SERIALIZABLE, even a plain read of the outbox can make a business transaction fail. A direct
   // connection sets its default, because the driver runs a statement that it has prepared on the
@@ -52,7 +56,7 @@ public final class PostgresOutbox implements Outbox {
   private final PreparedStatement snapshot;
   private final PreparedStatement readKeys;
   private final PreparedStatement readRows;
-  private boolean lastPageWasPlain = true;
+  private int pagesToReadWhole;
 
   public PostgresOutbox(Database database, String target, Lease lease) {
     this.database = database;
@@ -86,12 +90,19 @@ public final class PostgresOutbox implements Outbox {
     }
   }
 
-  /** Most pages hold only plain evictions, which read several times faster as one string. */
+  /** Most rows are plain evictions, which read several times faster as one string. */
   @Override
   public Page read(Cursor cursor, boolean repeating) {
     try {
-      Page plain = lastPageWasPlain ? readKeys(cursor, repeating) : null;
-      return plain != null ? plain : readRows(cursor, repeating);
+      if (pagesToReadWhole == 0) {
+        Page page = readKeys(cursor, repeating);
+        if (page != null) {
+          return page;
+        }
+        pagesToReadWhole = WHOLE_PAGES_AFTER_MISS;
+      }
+      pagesToReadWhole--;
+      return readRows(cursor, repeating, MAX_PAGE_ROWS);
     } catch (SQLException e) {
       throw database.discard(connection, database.failure(e));
     }
@@ -106,26 +117,43 @@ public final class PostgresOutbox implements Outbox {
     }
   }
 
+  /** Returns null unless the other rows are few and small enough to be fetched one by one. */
   private @Nullable Page readKeys(Cursor cursor, boolean repeating) throws SQLException {
     try (ResultSet page = execute(readKeys, cursor, MAX_PAGE_KEYS, repeating)) {
       page.next();
       int scanned = page.getInt("scanned");
       String joined = page.getString("keys");
       List<String> keys = joined == null ? List.of() : Arrays.asList(joined.split("\n", -1));
-      if (page.getInt("plain") != keys.size() || keys.size() + page.getInt("skipped") != scanned) {
+      Cursor others = rangesOfOneRow(page.getString("others"));
+      if (page.getInt("plain") != keys.size() || others.ranges().size() > scanned / 4) {
+        return null;
+      }
+      Page fetched = others.isAtEnd() ? Page.EMPTY : readRows(others, repeating, 1);
+      if (!fetched.isLast()) {
         return null;
       }
       Cursor rest =
           scanned < MAX_PAGE_KEYS
               ? Cursor.END
               : cursor.after(Long.parseLong(page.getString("last_txid")), page.getLong("last_id"));
-      return new Page(keys, List.of(), page.getLong("age_micros"), rest);
+      return new Page(keys, fetched.rows(), page.getLong("age_micros"), rest);
     }
   }
 
-  private Page readRows(Cursor cursor, boolean repeating) throws SQLException {
+  private static Cursor rangesOfOneRow(@Nullable String txidsAndIds) {
+    String[] numbers = txidsAndIds == null ? new String[0] : txidsAndIds.split(" ", -1);
+    List<Cursor.Range> ranges = new ArrayList<>();
+    for (int i = 0; i < numbers.length; i += 2) {
+      long txid = Long.parseLong(numbers[i]);
+      ranges.add(new Cursor.Range(txid, Long.parseLong(numbers[i + 1]) - 1, txid + 1));
+    }
+    return new Cursor(ranges);
+  }
+
+  private Page readRows(Cursor cursor, boolean repeating, int rowsPerRange) throws SQLException {
     readRows.setInt(6, MAX_PAGE_BYTES);
     readRows.setString(7, target);
+    readRows.setInt(8, rowsPerRange);
     try (ResultSet result = execute(readRows, cursor, MAX_PAGE_ROWS, repeating)) {
       List<Row> rows = new ArrayList<>();
       Cursor rest = Cursor.END;
@@ -141,7 +169,6 @@ public final class PostgresOutbox implements Outbox {
           rest = cursor.after(Long.parseLong(result.getString("txid")), result.getLong("id"));
         }
       }
-      lastPageWasPlain = rows.stream().allMatch(row -> row.op() == Op.EVICT && !row.isVersioned());
       return new Page(List.of(), rows, ageMicros, rest);
     }
   }

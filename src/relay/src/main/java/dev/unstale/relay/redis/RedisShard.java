@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One primary, reached over one connection and changed by one script. */
@@ -47,7 +46,7 @@ final class RedisShard implements Shard {
   private final RedisKeys keys;
   private final boolean clustered;
   private final ChangeEncoder encoder;
-  private final byte[] receipt;
+  private final String receipt;
   private @Nullable Call inFlight;
 
   RedisShard(NodeConnection connection, Primary primary, RedisKeys keys, Duration retention) {
@@ -56,7 +55,7 @@ final class RedisShard implements Shard {
     this.keys = keys;
     this.clustered = primary.homeSlot() >= 0;
     this.encoder = new ChangeEncoder(clustered, retention);
-    this.receipt = (keys.marker(primary) + ":receipt").getBytes(UTF_8);
+    this.receipt = keys.marker(primary) + ":receipt";
   }
 
   NodeConnection connection() {
@@ -94,7 +93,7 @@ final class RedisShard implements Shard {
     inFlight = call;
     if (deletesGoAhead(call.batch())) {
       List<byte[]> doomed = new ArrayList<>(call.batch().deletes().size() + 1);
-      doomed.add(receipt);
+      doomed.add(receipt.getBytes(UTF_8));
       call.batch().deletes().forEach(key -> doomed.add(key.getBytes(UTF_8)));
       connection.send("UNLINK", doomed);
       connection.flush();
@@ -125,23 +124,18 @@ final class RedisShard implements Shard {
     for (int i = 2; i < fields.size(); i += 2) {
       failed.put(text(fields.get(i)), text(fields.get(i + 1)));
     }
-    long nowMillis = (Long) fields.get(0);
-    if (!ahead) {
-      return new Reply(nowMillis, (Long) fields.get(1), failed);
+    long found = (Long) fields.get(1);
+    if (failed.remove(receipt) == null && unlinked instanceof Long withReceipt) {
+      found += Math.max(0, withReceipt - 1);
+    } else if (ahead) {
+      call.batch().deletes().forEach(key -> failed.putIfAbsent(key, "UNLINK failed"));
     }
-    if (unlinked instanceof Long withReceipt && failed.isEmpty()) {
-      return new Reply(nowMillis, Math.max(0, withReceipt - 1), failed);
-    }
-    return new Reply(
-        nowMillis,
-        0,
-        call.batch().deletes().stream()
-            .collect(Collectors.toMap(key -> key, key -> "UNLINK failed")));
+    return new Reply((Long) fields.get(0), found, failed);
   }
 
-  /** In a Cluster one command cannot span slots, and changes must come before deletes. */
+  /** In a Cluster one command cannot span slots. */
   private boolean deletesGoAhead(Batch batch) {
-    return !clustered && batch.changes().isEmpty() && !batch.deletes().isEmpty();
+    return !clustered && !batch.deletes().isEmpty();
   }
 
   private void send(Call call, boolean writes, boolean withSource) {
@@ -154,8 +148,7 @@ final class RedisShard implements Shard {
     add(args, withSource ? script.source() : script.sha(), "1", keys.marker(primary));
     add(args, call.expectedStamp(), call.stamp());
     args.add(JsonStrings.encode(announced == null ? batch.deletes() : announced));
-    add(args, deletesGoAhead(batch) ? "ahead" : Integer.toString(batch.deletes().size()));
-    add(args, clustered ? "1" : "0");
+    add(args, Integer.toString(batch.deletes().size()), clustered ? "" : receipt);
     if (advance == null) {
       add(args, "", "", "", "", "", "", "");
     } else {
@@ -169,7 +162,8 @@ final class RedisShard implements Shard {
       if (change.kind() == Change.Kind.BLOOM) {
         blooms.collect(change.row());
       } else {
-        encoder.encode(change, writes, args);
+        // A put must not undo a delete that went ahead of it.
+        encoder.encode(change, writes && !batch.deletes().contains(change.key()), args);
       }
     }
     blooms.encode(args);

@@ -2,11 +2,11 @@
 -- Returns Redis's time, the number of keys found, and a key and an error for each that failed.
 
 local marker = KEYS[1]
-local expected_stamp, stamp, keys_json, delete_count, clustered = unpack(ARGV, 1, 5)
+local expected_stamp, stamp, keys_json, delete_count, receipt = unpack(ARGV, 1, 5)
 local checkpoint, upto, prefixes, upto_key, stream, epoch, seq = unpack(ARGV, 6, 12)
 local FIRST_CHANGE, CHANGE_SIZE = 13, 7
 local ORDER_SIZE, VERSION_SIZE, VOIDED = 38, 19, '-'
-local MAX_VALUE_BYTES, STREAM_HALF_BYTES, UNLINK_MOST = '8388608', 4194304, 4000
+local MAX_VALUE_BYTES, STREAM_HALF_BYTES = '8388608', 4194304
 
 local call, sub = redis.call, string.sub
 local state = call('HMGET', marker, 'stamp', 'upto', 'stream_bytes', 'stream_cut')
@@ -45,7 +45,9 @@ end
 -- and then the digest of the value that was put with them.
 local function change(kind, key, fence_key, fence, fence_ttl, value, ttl)
   local held = call('GET', fence_key)
-  if held then
+  if held == fence and kind ~= 'evict' then
+    return delete_unless_fenced(key, sub(fence, ORDER_SIZE + 1))
+  elseif held then
     local version, held_version = sub(fence, 1, VERSION_SIZE), sub(held, 1, VERSION_SIZE)
     local held_digest = sub(held, ORDER_SIZE + 1)
     if version == held_version then
@@ -79,27 +81,20 @@ for i = FIRST_CHANGE, #ARGV, CHANGE_SIZE do
   end
 end
 
--- Deletes cost less outside a script, so they may have come just ahead of it, in one UNLINK
--- that named the receipt too. If the receipt is still here, that UNLINK never ran on this data.
-local receipt = marker .. ':receipt'
-local receipt_was_gone = call('SET', receipt, '', 'NX')
-if delete_count == 'ahead' then
-  if not receipt_was_gone then
+-- Deletes cost less outside a script, so except in a Cluster they came just ahead of it, in one
+-- UNLINK that named the receipt too. If that is still here, the UNLINK never ran on this data.
+if receipt ~= '' then
+  if not call('SET', receipt, '', 'NX') and delete_count ~= '0' then
     fail(receipt, 'The deletes did not arrive')
   end
 elseif delete_count ~= '0' then
-  delete_count = tonumber(delete_count)
   local keys = cjson.decode(keys_json)
-  local most = clustered == '1' and 1 or UNLINK_MOST
-  for first = 1, delete_count, most do
-    local last = math.min(first + most - 1, delete_count)
-    local deleted = redis.pcall('UNLINK', unpack(keys, first, last))
+  for i = 1, tonumber(delete_count) do
+    local deleted = redis.pcall('UNLINK', keys[i])
     if type(deleted) == 'number' then
       found = found + deleted
     else
-      for i = first, last do
-        fail(keys[i], deleted)
-      end
+      fail(keys[i], deleted)
     end
   end
 end

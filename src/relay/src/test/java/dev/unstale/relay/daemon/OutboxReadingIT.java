@@ -62,6 +62,31 @@ class OutboxReadingIT {
   }
 
   @Test
+  void aFewOtherRowsAmongPlainEvictionsAreAllApplied() {
+    try (Stack stack = new Stack()) {
+      stack.startRelay("--again-delay=0");
+      String longKey = "k".repeat(600);
+      stack.redis().mset("k1", "v", "k9000", "v", longKey, "v", "fenced", "v");
+      stack.apply(
+          """
+          SELECT CASE
+            WHEN n % 100 = 10 THEN unstale.put('put' || n, 'v' || n, 1)
+            WHEN n = 4000 THEN unstale.evict(?)
+            WHEN n = 4001 THEN unstale.evict('fenced', 7)
+            WHEN n = 4002 THEN unstale.put('k4003', 'evicted in the same batch', 1)
+            WHEN n = 4004 THEN unstale.put('k2', 'evicted in an earlier batch', 1)
+            WHEN n IN (8500, 8600) THEN unstale.put('large' || n, repeat('v', 2000000), 1)
+            ELSE unstale.evict('k' || n) END
+          FROM generate_series(1, 9000) n""",
+          longKey);
+      assertThat(stack.redis().keys("k*")).isEmpty();
+      assertThat(stack.redis().exists("fenced")).isFalse();
+      assertThat(stack.redis().keys("put*")).hasSize(90);
+      assertThat(stack.redis().exists("large8500", "large8600")).isEqualTo(2);
+    }
+  }
+
+  @Test
   void hugeTransactionsArePagedInBoundedMemoryWithinOneTerm() {
     try (Stack stack = new Stack()) {
       List<String> flags =

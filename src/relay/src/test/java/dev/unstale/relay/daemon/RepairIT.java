@@ -121,25 +121,38 @@ class RepairIT {
   }
 
   @Test
-  void aBacklogIsAppliedInWindowsThatCanEachBeSaved() {
+  void aBacklogIsAppliedInWindowsThatCanEachBeSavedAndQuietDaysTakeNoTime() {
+    stack.startRelay().terminate();
+    stack.sql(
+        """
+        DO $$ BEGIN
+          DELETE FROM unstale.milestone;
+          FOR n IN 1..10000 LOOP
+            PERFORM unstale.evict(n || ':' || k) FROM generate_series(1, 5000) k WHERE n <= 2;
+            COMMIT;
+            INSERT INTO unstale.milestone (taken_at) VALUES (clock_timestamp());
+            COMMIT;
+          END LOOP;
+        END $$""");
     stack.startRelay("--again-delay", "0s");
-    stack.server.kill();
-    for (String key : List.of("first", "second")) {
-      stack.sql("SELECT unstale.evict(?)", key);
-      Stack.until(
-          () ->
-              stack.database.queryBoolean(
-                  "SELECT EXISTS (SELECT FROM unstale.outbox, unstale.milestone"
-                      + " WHERE cache_key = ? AND pg_visible_in_snapshot(txid, snapshot))",
-                  key));
-    }
-    stack.server.restart();
     stack.awaitCaughtUp();
     assertThat(stack.stream())
-        .filteredOn(entry -> !entry.keys().isEmpty())
-        .allMatch(entry -> entry.uptoMillis() == 0)
-        .extracting(StreamEntry::keys)
-        .containsExactly(List.of("first"), List.of("second"));
+        .extracting(entry -> entry.keys().size())
+        .filteredOn(size -> size > 0)
+        .containsExactly(4000, 1000, 4000, 1000);
+  }
+
+  @Test
+  void milestonesAreNotedWhileNobodyLeads() {
+    stack.startRelay();
+    stack.server.kill();
+    Stack.until(() -> stack.database.queryBoolean("SELECT outage IS NOT NULL FROM unstale.target"));
+    String since = stack.database.queryString("SELECT now()");
+    Stack.until(
+        () ->
+            stack.database.queryBoolean(
+                "SELECT EXISTS (SELECT FROM unstale.milestone WHERE taken_at > ?::timestamptz)",
+                since));
   }
 
   private void survives(RelayProcess relay, Runnable outage, Runnable recovery) {
