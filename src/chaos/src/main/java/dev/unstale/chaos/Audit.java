@@ -42,6 +42,18 @@ final class Audit {
   }
 
   /**
+   * A relay that starts over at every fault would catch up afterwards, and pass all other checks.
+   */
+  void checkProgress() {
+    expectNone(
+        "rows that waited over a minute among the faults",
+        database
+            .queryStrings(
+                "SELECT cache_key FROM unstale.pending WHERE created_at < now() - interval '1 minute'")
+            .stream());
+  }
+
+  /**
    * Takes the relay's own word for it, so that a relay which says so too early fails the checks.
    */
   void awaitCaughtUp() {

@@ -47,6 +47,7 @@ record Run(long seed, int commits, int faults, boolean cluster, Path logs) {
       Faults mayhem = new Faults(postgres, redis, relays, readers);
       mayhem.cause(random.split(), caused -> caused >= faults && writers.hasCommitted(commits));
       writers.finish();
+      audit.checkProgress();
       audit.awaitCaughtUp();
       audit.checkTickets(tickets, commits);
       // A repair may just have emptied the cache, so there is a second look after the last reads.
