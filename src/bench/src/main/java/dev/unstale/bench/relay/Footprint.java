@@ -1,8 +1,11 @@
 package dev.unstale.bench.relay;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.unstale.bench.harness.Plan;
 import dev.unstale.bench.harness.Report;
 import dev.unstale.bench.harness.Results;
+import dev.unstale.bench.harness.Samples;
 import dev.unstale.bench.harness.Table;
 import dev.unstale.bench.harness.Targets;
 import java.time.Duration;
@@ -15,7 +18,8 @@ final class Footprint {
   static final int MAX_RESIDENT_MEGABYTES = 150;
 
   private static final List<Reader> UNSTALE = List.of(Reader.UNSTALE);
-  private static final Duration UNTIL_IDLE = Duration.ofSeconds(12);
+  private static final List<Duration> IDLE_FOR =
+      List.of(Duration.ofSeconds(12), Duration.ofSeconds(90));
   private static final Duration IDLE_TIME = Duration.ofSeconds(5);
   private static final int LARGE_VALUES = 500;
   private static final int LARGE_VALUE_BYTES = 1 << 20;
@@ -37,7 +41,8 @@ final class Footprint {
                 rig.awaitGone(key);
                 return Map.of(figure, (System.nanoTime() - start) / 1e9);
               });
-      print("Start", results, figure);
+      Report.heading("Start");
+      Table.of("Reader", UNSTALE, results, figure).print();
       new Targets().atMost(figure, results.of(Reader.UNSTALE, figure).median(), 2).print();
     }
   }
@@ -49,18 +54,28 @@ final class Footprint {
       rig.settle();
       // Otherwise this would time the compiler's first minutes, and not a relay that is in service.
       Latency.millis(rig, Race.BUSY_ROWS_PER_SECOND, plan.scaled(Race.BUSY_TIME.multipliedBy(2)));
-      Thread.sleep(plan.scaled(UNTIL_IDLE).toMillis());
-      Results<Reader> results =
-          plan.interleave(
-              UNSTALE,
-              reader -> {
-                Usage postgres = Usage.ofPostgres(rig);
-                Usage relay = new Usage(rig.readerPid());
-                Thread.sleep(plan.scaled(IDLE_TIME).toMillis());
-                return Map.of(inRelay, relay.percentOfCore(), inPostgres, postgres.percentOfCore());
-              });
-      print("Idle", results, inRelay, inPostgres);
-      new Targets().atMost(inRelay, results.of(Reader.UNSTALE, inRelay).median(), 1).print();
+      Report.heading("Idle");
+      Table table = new Table("Idle for, s", inRelay, inPostgres);
+      Targets targets = new Targets();
+      long start = System.nanoTime();
+      for (Duration idleFor : IDLE_FOR) {
+        NANOSECONDS.sleep(start + plan.scaled(idleFor).toNanos() - System.nanoTime());
+        Results<Reader> results =
+            plan.interleave(
+                UNSTALE,
+                reader -> {
+                  Usage postgres = Usage.ofPostgres(rig);
+                  Usage relay = new Usage(rig.readerPid());
+                  Thread.sleep(plan.scaled(IDLE_TIME).toMillis());
+                  return Map.of(
+                      inRelay, relay.percentOfCore(), inPostgres, postgres.percentOfCore());
+                });
+        Samples relay = results.of(Reader.UNSTALE, inRelay);
+        table.row(idleFor.toSeconds(), relay, results.of(Reader.UNSTALE, inPostgres));
+        targets.atMost(inRelay + ", after " + idleFor.toSeconds() + " s", relay.median(), 1);
+      }
+      table.print();
+      targets.print();
     }
   }
 
@@ -79,10 +94,5 @@ final class Footprint {
     new Targets()
         .atMost("Peak resident MB with `" + SMALL_HEAP + "`", megabytes, MAX_RESIDENT_MEGABYTES)
         .print();
-  }
-
-  private static void print(String heading, Results<Reader> results, String... figures) {
-    Report.heading(heading);
-    Table.of("Reader", UNSTALE, results, figures).print();
   }
 }

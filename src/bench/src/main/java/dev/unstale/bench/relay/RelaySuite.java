@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
     name = "relay",
     description = {
       "The relay beside a queue, Debezium, a poller and Redis alone.",
-      "Measures: drain, latency, quiet, open, held, puts, cluster, start, idle, values, backlog, sustained."
+      "Measures: drain, latency, quiet, open, held, puts, shapes, cluster, start, idle, values, backlog, sustained."
     })
 public final class RelaySuite extends Suite {
   @Mixin private RelayOptions options = new RelayOptions();
@@ -39,6 +39,7 @@ public final class RelaySuite extends Suite {
       measures.put(name(stage), plan -> race(plan).print(stage));
     }
     measures.put("puts", plan -> Puts.run(plan, options));
+    measures.put("shapes", plan -> Shapes.run(plan, options));
     measures.put("cluster", plan -> ClusterDrain.run(plan, options));
     measures.put("start", plan -> Footprint.start(plan, options));
     measures.put("idle", plan -> Footprint.idle(plan, options));
