@@ -60,7 +60,7 @@ abstract sealed class ReplicatedRedis implements AutoCloseable
   /** Uses a client that finds the primaries as the product does. */
   final <T> T withRouter(Function<RedisRouter, T> work) {
     try (var deployment = new RedisDeployment(RedisUrl.parse(url()), null, TIMEOUT, TIMEOUT);
-        var router = new RedisRouter(deployment, 1)) {
+        var router = new RedisRouter(deployment)) {
       return work.apply(router);
     }
   }

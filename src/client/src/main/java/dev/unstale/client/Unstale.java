@@ -103,7 +103,7 @@ public final class Unstale implements AutoCloseable {
     private String keyPrefix = "";
     private Duration maxStaleness = Duration.ofSeconds(10);
     private Duration timeout = Duration.ofMillis(250);
-    private int poolSize = 64;
+
     private @Nullable SSLContext tls;
     private LongSupplier nanoTime = System::nanoTime;
 
@@ -141,13 +141,6 @@ public final class Unstale implements AutoCloseable {
       return this;
     }
 
-    /** The most connections to each primary, which are opened on demand. The default is 64. */
-    public Builder poolSize(int poolSize) {
-      Checks.that(poolSize > 0, "poolSize must be positive, not " + poolSize);
-      this.poolSize = poolSize;
-      return this;
-    }
-
     /** Trusts the PEM certificates in this file in place of the JVM's. */
     public Builder caFile(Path caFile) {
       return sslContext(Tls.trusting(caFile));
@@ -171,7 +164,7 @@ public final class Unstale implements AutoCloseable {
       }
       RedisKeys keys = new RedisKeys(target, keyPrefix);
       RedisRouter router =
-          new RedisRouter(RedisDeployment.withSslContext(url, tls, timeout, timeout), poolSize);
+          new RedisRouter(RedisDeployment.withSslContext(url, tls, timeout, timeout));
       Shared shared = Shared.wire(router, keys, maxStaleness, new Ticker(nanoTime));
       shared.stream().start();
       return new Unstale(shared);

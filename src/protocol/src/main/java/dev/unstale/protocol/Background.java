@@ -5,7 +5,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The threads of discovery. Its tasks all end at a timeout, and idle threads end by themselves. */
+/** The threads of discovery and shared trips. Their waits all have limits, and idle ones end. */
 final class Background {
   static final Executor THREADS =
       new ThreadPoolExecutor(
@@ -15,7 +15,8 @@ final class Background {
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
           task -> {
-            Thread thread = new Thread(task, "unstale-discovery");
+            // It inherits no thread-local value, which could be one request's user or tenant.
+            Thread thread = new Thread(null, task, "unstale-redis", 0, false);
             thread.setDaemon(true);
             return thread;
           });

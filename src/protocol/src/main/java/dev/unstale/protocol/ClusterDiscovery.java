@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a Cluster's slots from the first node that has a sound view of them. */
 final class ClusterDiscovery {
@@ -29,7 +30,7 @@ final class ClusterDiscovery {
     View doubtful = null;
     for (Endpoint node : candidates) {
       try {
-        View view = pools.of(node).with(ClusterDiscovery::ask);
+        View view = ask(node);
         if (!view.clusterDown()) {
           return adopt(view);
         }
@@ -56,15 +57,15 @@ final class ClusterDiscovery {
     return view.topology();
   }
 
-  private static View ask(NodeConnection node) {
-    node.send("CLUSTER", "SLOTS");
-    node.send("CLUSTER", "INFO");
-    List<?> ranges = Replies.list(node.readOrThrow("CLUSTER SLOTS"));
+  private View ask(Endpoint node) {
+    List<@Nullable Object> replies =
+        pools.of(node).call(List.of(Command.of("CLUSTER", "SLOTS"), Command.of("CLUSTER", "INFO")));
+    List<?> ranges = Replies.list(Replies.orThrow(node, "CLUSTER SLOTS", replies.get(0)));
     boolean down =
-        node.read() instanceof byte[] info && Replies.text(info).contains("cluster_state:fail");
+        replies.get(1) instanceof byte[] info && Replies.text(info).contains("cluster_state:fail");
 
     Endpoint[] owners = new Endpoint[Slots.COUNT];
-    Set<Endpoint> nodes = new LinkedHashSet<>(List.of(node.endpoint()));
+    Set<Endpoint> nodes = new LinkedHashSet<>(List.of(node));
     for (Object item : ranges) {
       List<?> range = Replies.list(item);
       List<Endpoint> servers =
@@ -79,15 +80,14 @@ final class ClusterDiscovery {
     if (uncovered >= 0) {
       throw new RedisFailure(
           "Redis at %s knows no owner of slot %d. Run: redis-cli --cluster check %s"
-              .formatted(node.endpoint(), uncovered, node.endpoint()));
+              .formatted(node, uncovered, node));
     }
     return new View(Topology.cluster(ownerBySlot), nodes, down);
   }
 
   /** A null or empty host stands for the host that was asked. */
-  private static Endpoint endpoint(List<?> server, NodeConnection asked) {
+  private static Endpoint endpoint(List<?> server, Endpoint asked) {
     String host = server.get(0) == null ? "" : Replies.text(server.get(0));
-    return new Endpoint(
-        host.isEmpty() ? asked.endpoint().host() : host, (int) Replies.number(server.get(1)));
+    return new Endpoint(host.isEmpty() ? asked.host() : host, (int) Replies.number(server.get(1)));
   }
 }

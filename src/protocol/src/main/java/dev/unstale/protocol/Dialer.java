@@ -5,11 +5,15 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
@@ -111,7 +115,7 @@ record Dialer(
 
   /** Tries each address of the host, since localhost has two and Redis may listen on one. */
   private Socket reach(Endpoint endpoint) throws IOException {
-    InetAddress[] addresses = InetAddress.getAllByName(endpoint.host());
+    InetAddress[] addresses = resolve(endpoint.host());
     for (int i = 0; ; i++) {
       Socket socket = new Socket();
       try {
@@ -125,6 +129,26 @@ record Dialer(
           throw e;
         }
       }
+    }
+  }
+
+  /** On another thread, since the system's resolver takes no timeout and may wait for long. */
+  private InetAddress[] resolve(String host) throws IOException {
+    CompletableFuture<InetAddress[]> addresses = new CompletableFuture<>();
+    Background.THREADS.execute(
+        () -> {
+          try {
+            addresses.complete(InetAddress.getAllByName(host));
+          } catch (UnknownHostException e) {
+            addresses.completeExceptionally(e);
+          }
+        });
+    try {
+      return addresses.orTimeout(millis(connectTimeout), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof UnknownHostException unknown
+          ? unknown
+          : new SocketTimeoutException("looking up its name timed out");
     }
   }
 

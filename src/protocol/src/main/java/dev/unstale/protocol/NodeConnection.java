@@ -105,11 +105,7 @@ public final class NodeConnection implements AutoCloseable {
 
   /** Reads the reply to the named command, and throws {@link RedisFailure} if it is an error. */
   public @Nullable Object readOrThrow(String command) {
-    Object reply = read();
-    if (reply instanceof ReplyError error) {
-      throw new RedisFailure(endpoint, command, error);
-    }
-    return reply;
+    return Replies.orThrow(endpoint, command, read());
   }
 
   /** Changes how long a read waits, as a blocking command needs. */

@@ -1,111 +1,70 @@
 package dev.unstale.protocol;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import java.time.Duration;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A bounded set of connections to one server, opened on demand. */
+/**
+ * Carries commands to one server from any number of threads. A few callers at a time use
+ * connections themselves, which is quickest; a crowd goes through the {@link SharedTrips}.
+ */
 final class NodePool implements AutoCloseable {
-  /** A connection that was idle for longer is tried first: the server may have dropped it. */
-  private static final long TRUSTED_IDLE_NANOS = Duration.ofSeconds(2).toNanos();
+  private static final int OWN_CONNECTIONS = 4;
 
-  private record Idle(NodeConnection connection, long sinceNanos) {}
+  private final Connections connections;
+  private final SharedTrips shared;
+  private final Semaphore places = new Semaphore(OWN_CONNECTIONS);
 
-  private final Endpoint endpoint;
-  private final Function<Endpoint, NodeConnection> connect;
-  private final Duration maxWait;
-  private final Semaphore permits;
-  private final Deque<Idle> idle = new ConcurrentLinkedDeque<>();
-  private volatile boolean closed;
-
-  NodePool(
-      Endpoint endpoint, Function<Endpoint, NodeConnection> connect, int size, Duration maxWait) {
-    this.endpoint = endpoint;
-    this.connect = connect;
-    this.maxWait = maxWait;
-    this.permits = new Semaphore(size);
+  NodePool(Endpoint endpoint, Function<Endpoint, NodeConnection> connect, Duration maxWait) {
+    this.connections = new Connections(() -> connect.apply(endpoint));
+    this.shared = new SharedTrips(endpoint, connections, maxWait);
   }
 
-  /** Lends a connection to work that reads every reply that it asks for. */
-  <T> T with(Function<NodeConnection, T> work) {
-    NodeConnection connection = take();
-    boolean reusable = false;
-    try {
-      T result = work.apply(connection);
-      reusable = true;
-      return result;
-    } finally {
-      giveBack(connection, reusable);
+  List<@Nullable Object> call(List<Command> commands) {
+    try (Exchange exchange = start(commands)) {
+      return exchange.receive();
     }
   }
 
-  NodeConnection take() {
-    acquirePermit();
+  /** Never waits for another caller, so a thread may start exchanges with servers in any order. */
+  Exchange start(List<Command> commands) {
+    // Callers that passed a crowd by would take the CPU that its far cheaper trips need.
+    if (shared.isBusy() || !places.tryAcquire()) {
+      return shared.join(commands);
+    }
+    Own own = new Own();
     try {
-      Idle last = idle.pollFirst();
-      return last != null && isAlive(last) ? last.connection() : connect.apply(endpoint);
-    } catch (RuntimeException e) {
-      permits.release();
+      own.pipeline = new Pipeline(connections, commands);
+      own.pipeline.send();
+      return own;
+    } catch (RuntimeException | Error e) {
+      own.close();
       throw e;
     }
   }
 
-  void giveBack(NodeConnection connection, boolean reusable) {
-    if (reusable) {
-      idle.addFirst(new Idle(connection, System.nanoTime()));
-    } else {
-      connection.close();
-    }
-    // What broke one connection has most likely broken the others.
-    if (!reusable || closed) {
-      closeIdle();
-    }
-    permits.release();
-  }
-
   @Override
   public void close() {
-    closed = true;
-    closeIdle();
+    connections.close();
   }
 
-  private void acquirePermit() {
-    try {
-      if (!permits.tryAcquire() && !permits.tryAcquire(maxWait.toNanos(), NANOSECONDS)) {
-        throw new RedisFailure(
-            "Every connection to Redis at %s stayed busy for %d ms"
-                .formatted(endpoint, maxWait.toMillis()));
+  private final class Own implements Exchange {
+    private @Nullable Pipeline pipeline;
+
+    @Override
+    public List<@Nullable Object> receive() {
+      return Objects.requireNonNull(pipeline).receive();
+    }
+
+    @Override
+    public void close() {
+      if (pipeline != null) {
+        pipeline.close();
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new RedisFailure("Interrupted while waiting for Redis at " + endpoint, e);
-    }
-  }
-
-  private boolean isAlive(Idle candidate) {
-    if (System.nanoTime() - candidate.sinceNanos() < TRUSTED_IDLE_NANOS) {
-      return true;
-    }
-    try {
-      candidate.connection().send("PING");
-      candidate.connection().read();
-      return true;
-    } catch (RedisFailure e) {
-      closeIdle();
-      if (e.timedOut()) {
-        throw e; // The caller's time is spent.
-      }
-      return false;
-    }
-  }
-
-  private void closeIdle() {
-    for (Idle next = idle.poll(); next != null; next = idle.poll()) {
-      next.connection().close();
+      places.release();
     }
   }
 }

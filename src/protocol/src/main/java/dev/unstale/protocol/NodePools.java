@@ -12,8 +12,8 @@ final class NodePools implements AutoCloseable {
   private final Function<Endpoint, NodePool> create;
   private volatile boolean closed;
 
-  NodePools(Function<Endpoint, NodeConnection> connect, int size, Duration maxWait) {
-    this.create = endpoint -> new NodePool(endpoint, connect, size, maxWait);
+  NodePools(Function<Endpoint, NodeConnection> connect, Duration maxWait) {
+    this.create = endpoint -> new NodePool(endpoint, connect, maxWait);
   }
 
   NodePool of(Endpoint endpoint) {

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * and does no I/O until it is asked to.
  */
 public final class RedisDeployment implements AutoCloseable {
-  private static final int DISCOVERY_CONNECTIONS = 2;
 
   private final Dialer dialer;
   private final NodePools discoveryPools;
@@ -39,7 +38,6 @@ public final class RedisDeployment implements AutoCloseable {
     this.discoveryPools =
         new NodePools(
             url.mode() == RedisUrl.Mode.SENTINEL ? dialer::sentinel : dialer::dataNode,
-            DISCOVERY_CONNECTIONS,
             dialer.readTimeout());
     this.discovery =
         switch (url.mode()) {

@@ -2,7 +2,6 @@ package dev.unstale.protocol;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -29,12 +28,9 @@ public final class RedisRouter implements AutoCloseable {
   private final NodePools pools;
   private final TopologyCache topology;
 
-  /** Takes over the deployment, and keeps at most {@code poolSize} connections to each primary. */
-  public RedisRouter(RedisDeployment deployment, int poolSize) {
-    if (poolSize < 1) {
-      throw new IllegalArgumentException("the pool size must be at least 1, not " + poolSize);
-    }
-    NodePools created = new NodePools(deployment::connect, poolSize, deployment.readTimeout());
+  /** Takes over the deployment. */
+  public RedisRouter(RedisDeployment deployment) {
+    NodePools created = new NodePools(deployment::connect, deployment.readTimeout());
     this.deployment = deployment;
     this.pools = created;
     this.topology =
@@ -56,10 +52,7 @@ public final class RedisRouter implements AutoCloseable {
   public @Nullable Object call(String key, Command command) {
     Endpoint owner = topology().primaryOf(key).endpoint();
     Object reply = follow(owner, command, exchange(owner, List.of(command)).get(0));
-    if (reply instanceof ReplyError error) {
-      throw new RedisFailure(owner, command.name(), error);
-    }
-    return reply;
+    return Replies.orThrow(owner, command.name(), reply);
   }
 
   /** Runs commands on the key's primary in one round trip; each follows its own redirects. */
@@ -116,11 +109,9 @@ public final class RedisRouter implements AutoCloseable {
   /** The same, but a primary that fails is reported and left out of the result. */
   public Map<Primary, List<@Nullable Object>> onPrimaries(
       Map<Primary, List<Command>> commands, BiConsumer<Primary, RedisFailure> onFailure) {
-    List<Map.Entry<Primary, List<Command>>> work = new ArrayList<>(commands.entrySet());
-    // Connections are taken in one order, so that two callers never wait for each other's.
-    work.sort(Map.Entry.comparingByKey(Comparator.comparingInt(Primary::homeSlot)));
+
     Map<Primary, List<@Nullable Object>> replies = new HashMap<>();
-    overlap(work.iterator(), replies, onFailure);
+    overlap(commands.entrySet().iterator(), replies, onFailure);
     return Collections.unmodifiableMap(replies);
   }
 
@@ -139,8 +130,7 @@ public final class RedisRouter implements AutoCloseable {
       return;
     }
     Map.Entry<Primary, List<Command>> next = work.next();
-    try (Exchange exchange = new Exchange(pools.of(next.getKey().endpoint()), next.getValue())) {
-      exchange.send();
+    try (Exchange exchange = pools.of(next.getKey().endpoint()).start(next.getValue())) {
       try {
         overlap(work, replies, onFailure);
       } finally {
@@ -154,9 +144,8 @@ public final class RedisRouter implements AutoCloseable {
   }
 
   private List<@Nullable Object> exchange(Endpoint endpoint, List<Command> commands) {
-    try (Exchange exchange = new Exchange(pools.of(endpoint), commands)) {
-      exchange.send();
-      return noticeErrors(exchange.receive());
+    try {
+      return noticeErrors(pools.of(endpoint).call(commands));
     } catch (RedisFailure e) {
       topology.doubt();
       throw e;

@@ -38,6 +38,14 @@ public final class Replies {
     return fields;
   }
 
+  /** Passes a reply on, unless it is the server's refusal of the named command. */
+  static @Nullable Object orThrow(Endpoint server, String command, @Nullable Object reply) {
+    if (reply instanceof ReplyError error) {
+      throw new RedisFailure(server, command, error);
+    }
+    return reply;
+  }
+
   private static <T> T as(Class<T> type, @Nullable Object reply) {
     if (reply != null && type.isInstance(reply)) {
       return type.cast(reply);

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks all sentinels at once and believes the one with the highest configuration epoch, so that
@@ -30,7 +31,7 @@ final class SentinelDiscovery {
 
   Topology discover() {
     CompletionService<Answer> pending = new ExecutorCompletionService<>(Background.THREADS);
-    url.endpoints().forEach(sentinel -> pending.submit(() -> pools.of(sentinel).with(this::ask)));
+    url.endpoints().forEach(sentinel -> pending.submit(() -> ask(sentinel)));
     List<Answer> answers = new ArrayList<>();
     List<String> problems = new ArrayList<>();
     int asked = url.endpoints().size();
@@ -60,11 +61,16 @@ final class SentinelDiscovery {
   }
 
   /** SENTINEL MASTER has the epoch, but keeps the old address until a failover's very end. */
-  private Answer ask(NodeConnection sentinel) {
-    sentinel.send("SENTINEL", "MASTER", url.masterName());
-    sentinel.send("SENTINEL", "GET-MASTER-ADDR-BY-NAME", url.masterName());
-    Object state = sentinel.readOrThrow("SENTINEL MASTER " + url.masterName());
-    List<?> address = Replies.list(sentinel.readOrThrow("SENTINEL GET-MASTER-ADDR-BY-NAME"));
+  private Answer ask(Endpoint sentinel) {
+    String master = url.masterName();
+    List<Command> questions =
+        List.of(
+            Command.of("SENTINEL", "MASTER", master),
+            Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", master));
+    List<@Nullable Object> replies = pools.of(sentinel).call(questions);
+    Object state = Replies.orThrow(sentinel, "SENTINEL MASTER " + master, replies.get(0));
+    List<?> address =
+        Replies.list(Replies.orThrow(sentinel, "SENTINEL GET-MASTER-ADDR-BY-NAME", replies.get(1)));
     return new Answer(
         new Endpoint(Replies.text(address.get(0)), Integer.parseInt(Replies.text(address.get(1)))),
         Long.parseLong(Replies.fields(state).getOrDefault("config-epoch", "0")));

@@ -21,7 +21,7 @@ class ClusterIT {
           .toList();
 
   @AutoClose private static final RedisCluster CLUSTER = RedisCluster.start(1);
-  @AutoClose private final RedisRouter router = new RedisRouter(Deployments.at(CLUSTER.url()), 2);
+  @AutoClose private final RedisRouter router = new RedisRouter(Deployments.at(CLUSTER.url()));
 
   @Test
   void routesEachKeyAsRedisDoesAndKeepsTheOrderOfReplies() {
@@ -64,7 +64,7 @@ class ClusterIT {
     RedisServer replica = CLUSTER.replicaOf(seed);
     List<String> elsewhere = KEYS.stream().filter(key -> CLUSTER.primaryOf(key) != seed).toList();
     try (RedisRouter seeded =
-        new RedisRouter(Deployments.at("redis+cluster://" + seed.address()), 1)) {
+        new RedisRouter(Deployments.at("redis+cluster://" + seed.address()))) {
       seeded.forEachKey(KEYS, key -> Command.of("SET", key, "v"));
       seed.kill();
       assertThatThrownBy(() -> seeded.forEachKey(KEYS, key -> Command.of("DEL", key)))

@@ -20,7 +20,7 @@ class SentinelIT {
 
   @Test
   void followsAFailoverThoughTheOldPrimaryAndAnOutdatedSentinelStillAnswer() {
-    try (RedisRouter router = new RedisRouter(Deployments.at(GROUP.url()), 1)) {
+    try (RedisRouter router = new RedisRouter(Deployments.at(GROUP.url()))) {
       RedisServer next = GROUP.replica();
       router.call("k", Command.of("SET", "k", "v"));
       GROUP.failover();

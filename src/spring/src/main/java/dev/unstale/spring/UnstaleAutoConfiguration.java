@@ -55,8 +55,7 @@ public final class UnstaleAutoConfiguration {
             .target(properties.target())
             .keyPrefix(properties.keyPrefix())
             .maxStaleness(properties.maxStaleness())
-            .timeout(properties.timeout())
-            .poolSize(properties.poolSize());
+            .timeout(properties.timeout());
     String url = properties.redisUrl();
     String bundle = properties.sslBundle();
     if (url == null) {

@@ -20,7 +20,6 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param keyPrefix The relay's key-prefix.
  * @param maxStaleness No read returns a value that was replaced longer ago than this.
  * @param timeout How long to wait for Redis before calling the method.
- * @param poolSize The most connections to each Redis primary.
  * @param defaults Settings for every cache.
  * @param caches Settings for single caches, by name.
  */
@@ -34,7 +33,6 @@ public record UnstaleProperties(
     @DefaultValue("") String keyPrefix,
     @DefaultValue("10s") Duration maxStaleness,
     @DefaultValue("250ms") Duration timeout,
-    @DefaultValue("64") int poolSize,
     @DefaultValue Settings defaults,
     @DefaultValue Map<String, Settings> caches) {
 

@@ -49,7 +49,7 @@ final class Invocation {
 
   /** Returns a new router with one connection to each primary, which the caller closes. */
   RedisRouter openRouter() {
-    return new RedisRouter(openRedis(), 1);
+    return new RedisRouter(openRedis());
   }
 
   /** Runs work on a database whose schema is the one that this program knows. */
