@@ -2,6 +2,7 @@ package dev.unstale.bench;
 
 import dev.unstale.bench.bloom.BloomSuite;
 import dev.unstale.bench.client.ClientSuite;
+import dev.unstale.bench.commands.CommandsSuite;
 import dev.unstale.bench.relay.RelaySuite;
 import dev.unstale.bench.spring.SpringSuite;
 import dev.unstale.bench.sql.SqlSuite;
@@ -21,6 +22,7 @@ import picocli.CommandLine.ScopeType;
       ClientSuite.class,
       SqlSuite.class,
       BloomSuite.class,
+      CommandsSuite.class,
     })
 public final class Bench {
   private Bench() {}
