@@ -6,8 +6,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One page, as Redis applies it: the changes in order, and then the deletes. Transaction ids do not
- * tell the order of commits, so every put comes before every eviction.
+ * One page for Redis, which must end as if it had applied the changes in order and then the
+ * deletes. Transaction ids do not tell the order of commits, so every put comes before every
+ * eviction.
  */
 public record Batch(List<Change> changes, Set<String> deletes) {
   public static final Batch EMPTY = new Batch(List.of(), Set.of());

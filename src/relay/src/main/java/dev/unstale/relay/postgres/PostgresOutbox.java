@@ -108,13 +108,10 @@ public final class PostgresOutbox implements Outbox {
     }
   }
 
+  /** The connection has this term's settings and statements on it, so nobody else gets it. */
   @Override
   public void close() {
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      database.evict(connection);
-    }
+    database.evict(connection);
   }
 
   /** Returns null unless the other rows are few and small enough to be fetched one by one. */
