@@ -52,6 +52,11 @@ final class DriverProperties {
       properties.put("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
       properties.put("sslmode", "verify-full");
     }
+    // As libpq does. The driver would ignore the file, and accept any certificate.
+    if (properties.containsKey("sslrootcert")
+        && "require".equalsIgnoreCase(properties.get("sslmode"))) {
+      properties.put("sslmode", "verify-ca");
+    }
     return properties;
   }
 

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,8 @@ public record Settings(
     boolean jsonLogs,
     String logLevel) {
   private static final int MAX_ATTEMPTS = 1000;
+  private static final Pattern NOT_MEANT_LITERALLY =
+      Pattern.compile("^[\"'\\p{Pi}]|\\$\\{|[\\r\\n]|\\*$");
   private static final int MAX_PORT = 65_535;
   private static final Duration MIN_RETENTION = Duration.ofSeconds(1);
 
@@ -57,7 +60,9 @@ public record Settings(
         redis,
         caFile(in.get(Setting.REDIS_CA_FILE), redis),
         parse(in.get(Setting.TARGET), text -> new RedisKeys(text, "").target()),
-        parse(in.get(Setting.KEY_PREFIX), text -> new RedisKeys("default", text).keyPrefix()),
+        parse(
+            in.get(Setting.KEY_PREFIX),
+            text -> new RedisKeys("default", literal(text)).keyPrefix()),
         prefixes(in.get(Setting.ALLOWED_PREFIXES)),
         number(in.get(Setting.MAX_ATTEMPTS), 1, MAX_ATTEMPTS),
         retention(in.get(Setting.RETENTION)),
@@ -135,7 +140,16 @@ public record Settings(
     if (prefixes.contains("")) {
       throw given.refuse("an empty prefix would allow every key; remove it");
     }
-    return prefixes;
+    return parse(given, unused -> prefixes.stream().map(Settings::literal).toList());
+  }
+
+  /** With any of these left in a prefix, no eviction would reach its key. */
+  private static String literal(String prefix) {
+    if (NOT_MEANT_LITERALLY.matcher(prefix).find()) {
+      throw new IllegalArgumentException(
+          "a prefix is literal, so write it without quotes of its own, ${...}, a line break or a final *");
+    }
+    return prefix;
   }
 
   private static int number(Given given, int min, int max) {

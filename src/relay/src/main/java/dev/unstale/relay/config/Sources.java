@@ -115,7 +115,7 @@ final class Sources {
   private static Given readSecret(Given path) {
     try (InputStream in = Files.newInputStream(Path.of(path.text()))) {
       byte[] bytes = in.readNBytes(MAX_SECRET_BYTES + 1);
-      String secret = new String(bytes, UTF_8).replaceAll("\\A\\uFEFF|[\\r\\n]+\\z", "");
+      String secret = new String(bytes, UTF_8).replaceAll("\\A\\uFEFF|[\\r\\n]\\s*\\z", "");
       if (secret.isEmpty() || bytes.length > MAX_SECRET_BYTES) {
         throw path.refuse("the file must hold between 1 byte and 16 KB");
       }

@@ -6,12 +6,16 @@ import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLHandshakeException;
 
 /** PostgreSQL could not be reached, or refused a statement. The message gives the next move. */
 public final class DatabaseFailure extends RuntimeException {
   static final String READ_ONLY = "25006";
 
   private static final long serialVersionUID = 1L;
+  private static final Pattern ABOUT_TLS =
+      Pattern.compile("support SSL|SSL root|could not be verified");
   private static final String LOCK_TIMEOUT = "55P03";
   private static final String IDLE_TIMEOUT = "25P03";
   private static final Set<String> NO_SCHEMA = Set.of("3F000", "42P01");
@@ -65,6 +69,15 @@ public final class DatabaseFailure extends RuntimeException {
     String state = stateOf(e);
     String server = "PostgreSQL at " + url;
     String said = firstSentence(e);
+    if (state.startsWith("08")
+        && (e.getCause() instanceof SSLHandshakeException
+            || ABOUT_TLS.matcher(String.valueOf(e.getMessage())).find())) {
+      return "No TLS to "
+          + server
+          + ": "
+          + said
+          + ". Check sslmode, sslrootcert and the host name in the URL";
+    }
     if (state.startsWith("28") || state.equals("08004")) {
       return server + " refused the login: " + said + ". Check the user and password";
     }

@@ -23,8 +23,16 @@ public final class Migrations {
       SELECT pg_advisory_xact_lock(hashtext('unstale'), hashtext('migrate'))
       """;
 
-  private static final String HAS_HISTORY =
-      "SELECT FROM pg_tables WHERE schemaname = 'unstale' AND tablename = 'flyway_schema_history'";
+  private static final String HISTORY = "flyway_schema_history";
+  private static final String TABLES =
+      "SELECT tablename FROM pg_tables WHERE schemaname = 'unstale'";
+
+  /**
+   * Flyway would try for ten seconds, and roll back our lock each time. IF NOT EXISTS would need a
+   * right on the database, which the owner of a schema that a DBA made may lack.
+   */
+  private static final String CREATE_SCHEMA =
+      "DO $$ BEGIN IF to_regnamespace('unstale') IS NULL THEN CREATE SCHEMA unstale; END IF; END $$";
 
   private static final Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
 
@@ -77,7 +85,14 @@ public final class Migrations {
     }
     session.connection().setNetworkTimeout(Runnable::run, (int) SOCKET_TIMEOUT.toMillis());
     session.update(AWAIT_OTHER_MIGRATORS);
-    if (!session.query(HAS_HISTORY, row -> true).isEmpty() && isCurrent(readVersion(session))) {
+    List<String> tables = session.query(TABLES, row -> row.getString(1));
+    if (tables.isEmpty()) {
+      session.update(CREATE_SCHEMA);
+    } else if (!tables.contains(HISTORY)) {
+      throw new DatabaseFailure(
+          "Schema unstale at %s has tables that unstale migrate did not make. Rename or drop it, and run this again"
+              .formatted(database.url()));
+    } else if (isCurrent(readVersion(session))) {
       return 0;
     }
     session.update(LIMIT_LOCK_WAITS);

@@ -36,7 +36,8 @@ class MainTest {
                   (command.getCommandSpec().qualifiedName() + " --help").split(" ", -1);
               CommandResult help = run(Arrays.copyOfRange(words, 1, words.length));
               assertThat(help.exitCode()).isZero();
-              assertThat(help.stdout()).contains("Example");
+              assertThat(help.stdout())
+                  .containsPattern("Examples?:\\R.*" + command.getCommandSpec().qualifiedName());
               assertThat(Setting.values())
                   .allSatisfy(each -> assertThat(help.stdout()).contains("--" + each.key()));
             });

@@ -6,10 +6,8 @@ import dev.unstale.testkit.FaultProxy;
 import dev.unstale.testkit.PostgresServer;
 import dev.unstale.testkit.TestDatabase;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
 
 /** Every command names the cause and the next move when a server will not serve it. */
 class OperatorErrorsIT {
@@ -75,14 +73,14 @@ class OperatorErrorsIT {
   }
 
   @Test
-  void everyHelpHasAnExample() {
-    Main.commandLine(Map.of()).getSubcommands().values().forEach(OperatorErrorsIT::hasExample);
-  }
+  void migrateNamesWhatIsInItsWay() {
+    TestDatabase empty = PostgresServer.shared().createDatabase();
+    List<String> migrate = List.of("migrate");
+    allFail(migrate, "UNSTALE_DATABASE_URL", empty.createRole().url(), "As the database's owner");
+    allFail(migrate, "UNSTALE_DATABASE_URL", empty.url() + "?sslmode=require", "Check sslmode");
 
-  private static void hasExample(CommandLine command) {
-    assertThat(command.getUsageMessage())
-        .containsPattern("Examples?:\\R.*" + command.getCommandSpec().qualifiedName());
-    command.getSubcommands().values().forEach(OperatorErrorsIT::hasExample);
+    empty.execute("CREATE SCHEMA unstale; CREATE TABLE unstale.mine ()");
+    allFail(migrate, "UNSTALE_DATABASE_URL", empty.url(), "Rename or drop it");
   }
 
   private void allFail(List<String> commands, String setting, String url, String nextMove) {

@@ -20,6 +20,7 @@ class DatabaseUrlTest {
       postgres://h/my%20db?sslmode=require         | h:5432/my+db     | sslmode         | require
       postgres://h/db?channel_binding=require      | h:5432/db        | channelBinding  | require
       postgres://h/db?sslrootcert=system           | h:5432/db        | sslmode         | verify-full
+      postgres://h/d?sslmode=require&sslrootcert=a | h:5432/d         | sslmode         | verify-ca
       postgres://h/db?options=endpoint%3De         | h:5432/db        | options         | endpoint=e
       postgres://u@h/db?pgbouncer=true&schema=s    | h:5432/db        | user            | u
       postgresql+psycopg2://h/db?connect_timeout=7 | h:5432/db        | connectTimeout  | 7

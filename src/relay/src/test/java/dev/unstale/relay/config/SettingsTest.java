@@ -15,11 +15,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
   private static final Path ROOT = Path.of("../..");
 
   @TempDir private Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"shop:\"", "“shop:”", "${PREFIX}", "shop:*", "a\rb"})
+  void aPrefixThatWasNotMeantLiterallyIsRefused(String prefix) {
+    for (String setting : List.of("key-prefix", "allowed-prefixes")) {
+      assertThatThrownBy(() -> Settings.load(Map.of(setting, prefix), Map.of()))
+          .hasMessageStartingWith("--" + setting + ": a prefix is literal");
+    }
+  }
 
   @Test
   void aUrlKeepsItsPasswordAgainstOneFromAWeakerSource() {
@@ -61,7 +71,7 @@ class SettingsTest {
         """
         ---
         # Größe
-        key-prefix: "café:${HOME}:"  # 缓存
+        key-prefix: "café:$HOME:"  # 缓存
         allowed-prefixes:
           - "a,b:"
           - c
@@ -71,7 +81,7 @@ class SettingsTest {
         """
             .replace("\n", "\r\n");
     Settings settings = yaml((char) 0xFEFF + text);
-    assertThat(settings.keyPrefix()).isEqualTo("café:${HOME}:");
+    assertThat(settings.keyPrefix()).isEqualTo("café:$HOME:");
     assertThat(settings.allowedPrefixes()).containsExactly("a,b:", "c");
     assertThat(settings.redis().credentials().password()).isEqualTo("0123");
     assertThatThrownBy(settings::database)

@@ -89,7 +89,7 @@ public final class Inquiry {
     Target target = known.orElse(Target.unserved(hints.target()));
     Leadership.fault(target, hints).ifPresent(findings::add);
     Leadership.alarm(target, hints).ifPresent(findings::add);
-    if (target.repairing()) {
+    if (target.repairing() && target.leader() != null) {
       findings.add(
           Finding.advice(
               "repairing",
