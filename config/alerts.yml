@@ -80,6 +80,15 @@ groups:
           summary: A tracked template no longer fits its table
           description: "The view unstale.tracked names it. Track the table again."
 
+      - alert: UnstaleBloomOutOfUse
+        expr: min by (job, target, filter) (unstale_bloom_false_positive_ratio) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Bloom filter {{ $labels.filter }} of target {{ $labels.target }} turns nothing away
+          description: "Absent ids reach the database. Run: unstale bloom rebuild"
+
       - alert: UnstaleOutboxGrowing
         # The file never shrinks, so its size alone would keep alerting after the cause is gone.
         expr: >-

@@ -55,7 +55,7 @@ INSERT INTO unstale.pruned DEFAULT VALUES;
 -- Keys are too long for an index, so equal jobs merge on this digest.
 CREATE FUNCTION unstale.fingerprint(op text, cache_key text)
 RETURNS bytea LANGUAGE sql STABLE AS $$
-  SELECT sha256(convert_to(op || ' ' || cache_key, 'UTF8'))
+  SELECT pg_catalog.sha256(pg_catalog.convert_to(pg_catalog.concat(op, ' ', cache_key), 'UTF8'))
 $$;
 
 -- A refused put waits here as an eviction at its version, so no cached value is ever kept.
@@ -125,7 +125,7 @@ WHERE o.txid >= coalesce(
       WHERE NOT pg_visible_in_snapshot(o.txid, t.applied) AND coalesce(o.target, t.name) = t.name));
 
 -- Starts a new log id if transaction ids can no longer be trusted. Call it outside any savepoint.
-CREATE FUNCTION unstale.open_log() RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION unstale.open_log() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   restored boolean;
 BEGIN
@@ -142,6 +142,7 @@ BEGIN
     UPDATE unstale.sweep SET ended_txid = '3' WHERE ended_txid IS NOT NULL;
     UPDATE unstale.pruned SET txid = DEFAULT, id = DEFAULT WHERE only_row;
     DELETE FROM unstale.milestone WHERE true;
+    DELETE FROM unstale.watched WHERE true;
     UPDATE unstale.log SET previous_id = NULL, id = DEFAULT, written_by = DEFAULT WHERE only_row;
   ELSIF NOT EXISTS (SELECT FROM unstale.log JOIN unstale.live_log USING (id)) THEN
     UPDATE unstale.target SET applied_before = applied WHERE true;
@@ -180,7 +181,7 @@ CREATE FUNCTION unstale.read_keys(
   from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean,
   OUT scanned bigint, OUT plain bigint, OUT keys text, OUT others text,
   OUT last_txid xid8, OUT last_id bigint, OUT age_micros bigint
-) LANGUAGE plpgsql STABLE
+) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
 SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s' AS $$
 BEGIN
@@ -209,7 +210,7 @@ CREATE FUNCTION unstale.read_rows(
 ) RETURNS TABLE (
   txid xid8, id bigint, op text, cache_key text, version bigint, value text, bytes bytea,
   ttl_millis bigint, again boolean, age_micros bigint, attempts integer, failing_since text, is_full boolean
-) LANGUAGE plpgsql STABLE
+) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
 SET plan_cache_mode = force_generic_plan SET lock_timeout = '2s' AS $$
 BEGIN
@@ -234,7 +235,7 @@ BEGIN
 END $$;
 
 -- Deletes up to max_rows, or about 16 MB, that every target applied more than its retention ago.
-CREATE FUNCTION unstale.prune(max_rows integer) RETURNS integer LANGUAGE plpgsql
+CREATE FUNCTION unstale.prune(max_rows integer) RETURNS integer LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
   mark    unstale.pruned;
@@ -283,18 +284,20 @@ BEGIN
 END $$;
 
 CREATE FUNCTION unstale.grant_relay(role_name name)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   PERFORM unstale.grant_writer(role_name);
   EXECUTE format($grants$
     GRANT SELECT ON ALL TABLES IN SCHEMA unstale TO %1$I;
     GRANT INSERT, UPDATE, DELETE ON
       unstale.outbox, unstale.log, unstale.live_log, unstale.target, unstale.milestone,
-      unstale.pruned, unstale.retry, unstale.dead_letter, unstale.sweep, unstale.bloom_filter
+      unstale.pruned, unstale.retry, unstale.dead_letter, unstale.sweep, unstale.bloom_filter,
+      unstale.watched
     TO %1$I;
     GRANT EXECUTE ON FUNCTION
       unstale.fingerprint, unstale.open_log, unstale.scan, unstale.read_keys, unstale.read_rows,
-      unstale.prune, unstale.sample_percent, unstale.ranges_since, unstale.figures
+      unstale.prune, unstale.sample_percent, unstale.ranges_since, unstale.figures,
+      unstale.family, unstale.may_hold_colon, unstale.layout, unstale.catch_up, unstale.missed, unstale.watch
     TO %1$I
   $grants$, role_name);
 END $$;

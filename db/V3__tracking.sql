@@ -9,23 +9,36 @@
 -- where statement triggers are blind: on partitions added later, below a parent that is not tracked,
 -- and in replication.
 
+-- A view is bound to its functions when it is created.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- Whether a value with this output function can have a colon in it, as a tracker spells it.
+CREATE FUNCTION unstale.may_hold_colon(output name) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+  SELECT output OPERATOR(pg_catalog.<>) ALL ('{int2out, int4out, int8out, oidout, numeric_out, float4out,
+    float8out, cash_out, boolout, uuid_out, date_out, interval_out, byteaout}')
+$$;
+
 CREATE VIEW unstale.tracker AS
-SELECT p.oid AS id, p.proname AS name,
-  substr(split_part(p.prosrc, chr(10), 1), 4)::jsonb AS definition,
-  -- Only the table that was named to track has a trigger with an argument.
-  (SELECT min(tgrelid) FROM pg_trigger WHERE tgfoid = p.oid AND tgnargs = 1) AS root
-FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
-WHERE n.nspname = 'unstale' AND p.proname ~ '^track_[0-9a-f]{12}$'
-OFFSET 0;
+SELECT t.*, (
+    SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname = (definition ->> 'schema')::name AND c.relname = (definition ->> 'table')::name
+      AND c.relkind IN ('r', 'p')
+  ) AS namesake
+FROM (
+  SELECT p.oid AS id, p.proname AS name, substr(split_part(p.prosrc, chr(10), 1), 4)::jsonb AS definition, (
+      -- Only the table that was named to track has a trigger with an argument.
+      SELECT min(tgrelid) FROM pg_depend d,
+        LATERAL (SELECT tgrelid FROM pg_trigger WHERE oid = d.objid AND tgnargs = 1 OFFSET 0) g
+      WHERE (refclassid, refobjid, classid) = ('pg_proc'::regclass, p.oid, 'pg_trigger'::regclass)
+    ) AS root
+  FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+  WHERE n.nspname = 'unstale' AND p.proname ~ '^track_[0-9a-f]{12}$'
+  OFFSET 0
+) t;
 
 CREATE VIEW unstale.tracked AS
 WITH tracker AS (
-  SELECT t.*, (
-      SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-      WHERE n.nspname = (definition ->> 'schema')::name AND c.relname = (definition ->> 'table')::name
-        AND c.relkind IN ('r', 'p')
-    ) AS namesake
-  FROM unstale.tracker t
+  TABLE unstale.tracker
 ), member AS (
   -- Through an array, since the planner's guess at a recursion's size would switch on JIT compilation.
   SELECT id, unnest(ARRAY(
@@ -74,11 +87,13 @@ WITH tracker AS (
   WHERE namesake <> root AND NOT EXISTS (
     SELECT FROM tracker WHERE root = t.namesake AND definition -> 'template' = t.definition -> 'template')
   UNION ALL
-  -- Two types have a spelling of their own in compile_template.
-  SELECT id, 6, ARRAY[output, old_output] && '{boolout,bpcharout}', format('column %I has a new type', name)
+  -- Two types have a spelling of their own in compile_template, and a sweep must allow for colons.
+  SELECT id, 6, ARRAY[output, old_output] && '{boolout,bpcharout}'
+      OR unstale.may_hold_colon(output) > unstale.may_hold_colon(old_output),
+    format('column %I has a new type', name)
   FROM tracked_column WHERE output <> old_output
   UNION ALL
-  SELECT id, 7, false, format('partition %s is new, so it is tracked row by row and its TRUNCATE is missed', rel)
+  SELECT id, 7, false, format('partition %s is new, so it is tracked row by row, which is slower', rel)
   FROM coverage WHERE truncate_mode = 'none'
   UNION ALL
   SELECT id, 8, false, format('the triggers of %s were reset, so they may repeat keys and miss replication', rel)
@@ -163,6 +178,8 @@ BEGIN
     EXECUTE format('ALTER TABLE ONLY %2$s ENABLE %3$s TRIGGER unstale_%1$s_row', tracker, member.rel,
       CASE WHEN by_statement AND member.relkind = 'r' THEN 'REPLICA' ELSE 'ALWAYS' END);
   END LOOP;
+  INSERT INTO unstale.watched SELECT id, unstale.layout(t) FROM unstale.tracker t WHERE name = tracker
+  ON CONFLICT (id) DO UPDATE SET layout = excluded.layout;
 END $$;
 
 -- Takes the strongest lock that will be needed at once: raising it later could deadlock a writer.
@@ -188,14 +205,16 @@ END $$;
 CREATE FUNCTION unstale.drop_trackers(doomed name[])
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 DECLARE
-  unwanted name;
+  unwanted unstale.tracker;
 BEGIN
   FOR unwanted IN
-    SELECT name FROM unstale.tracker
+    SELECT * FROM unstale.tracker
     WHERE name = ANY (doomed) OR (root IS NULL AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgfoid = id)
       AND name NOT IN (SELECT t.tracker FROM unstale.tracked t))
   LOOP
-    EXECUTE format('DROP FUNCTION IF EXISTS unstale.%I CASCADE', unwanted);
+    PERFORM unstale.catch_up(unwanted.definition, unstale.missed(layout, unstale.layout(unwanted)))
+    FROM unstale.watched WHERE id = unwanted.id;
+    EXECUTE format('DROP FUNCTION IF EXISTS unstale.%I CASCADE', unwanted.name);
   END LOOP;
 END $$;
 
@@ -238,7 +257,7 @@ DECLARE
         AND (relkind NOT IN ('r', 'p') OR relpersistence = 't' OR relnamespace = 'unstale'::regnamespace))
       THEN format('%s cannot be tracked: it is or includes a view, or a foreign, temporary or Unstale table', tbl)
   END;
-  wanted  record;
+  wanted  text;
   present record;
   locked  boolean;
 BEGIN
@@ -253,21 +272,27 @@ BEGIN
     SELECT t.tracker, t.problem, t.advice, p.prosrc INTO present
     FROM unstale.tracked t JOIN pg_proc p ON p.oid = to_regproc('unstale.' || t.tracker)
     WHERE t.table_name = tbl AND t.template = track.template AND t.kind = track.kind;
-    IF present.prosrc = wanted.source AND num_nonnulls(present.problem, present.advice) = 0 THEN
+    IF present.prosrc = wanted AND num_nonnulls(present.problem, present.advice) = 0 THEN
       RETURN;
     ELSIF NOT locked THEN
       PERFORM unstale.lock_for_tracking(tbl, dropping => FOUND);
     END IF;
   END LOOP;
-  IF present.prosrc = wanted.source THEN
+  IF present.prosrc = wanted THEN
     PERFORM unstale.drop_trackers(ARRAY[present.tracker]);
   ELSE
     PERFORM unstale.untrack(tbl, template, kind);
+    -- A filter that was built before this table fed it may lack rows.
+    INSERT INTO unstale.outbox (op, cache_key, again)
+    SELECT DISTINCT 'bloom_void', name, false FROM unstale.bloom_filter WHERE name = bloom;
   END IF;
-  PERFORM unstale.install_tracker(tbl, wanted.source);
-  IF present.problem IS NOT NULL THEN
-    EXECUTE wanted.catch_up;
-  END IF;
+  PERFORM unstale.install_tracker(tbl, wanted);
+  PERFORM unstale.catch_up(t.definition, 'arrivals') FROM unstale.tracker t
+  WHERE t.root = tbl AND t.definition @> jsonb_build_object('template', template, 'kind', kind)
+    -- A table that took the name of a tracked one has missed writes as well.
+    AND (present.problem IS NOT NULL OR EXISTS (
+      SELECT FROM unstale.tracker former
+      WHERE former.namesake = tbl AND former.root <> tbl AND former.definition -> 'template' = t.definition -> 'template'));
 END $$;
 
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA unstale FROM PUBLIC;

@@ -56,9 +56,7 @@ BEGIN
       WHEN 'bpcharout' THEN 'rtrim(concat(%s))'
       ELSE '%s' END, fields[cardinality(fields)]);
     literal := '';
-    -- A wildcard never spans a colon, and a time of day has two.
-    pattern := pattern
-      || CASE WHEN output IN ('time_out', 'timestamp_out', 'timestamptz_out') THEN '{}:{}:{}' ELSE '{}' END;
+    pattern := pattern || CASE WHEN unstale.may_hold_colon(output::name) THEN '{*}' ELSE '{}' END;
   END LOOP;
   IF cardinality(columns) > 10 THEN
     RAISE program_limit_exceeded USING MESSAGE = 'a template must not have more than 10 placeholders';
@@ -78,11 +76,10 @@ BEGIN
     ELSE whole_template END;
 END $$;
 
--- The source of a tracker, and the statement that makes up for writes that it missed.
+-- The source of a tracker.
 CREATE FUNCTION unstale.compile_tracker(
-  tbl regclass, template text, kind text, when_changed text[], bloom text, bloom_item text,
-  OUT source text, OUT catch_up text
-) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $compile$
+  tbl regclass, template text, kind text, when_changed text[], bloom text, bloom_item text
+) RETURNS text LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $compile$
 DECLARE
   key_template text := CASE kind WHEN 'tag' THEN 'unstale:tag:' ELSE '' END || template;
   op           text := CASE kind WHEN 'prefix' THEN 'evict_prefix' ELSE 'evict' END;
@@ -98,8 +95,12 @@ DECLARE
   -- Rows are compared as text, because not every type has an equality operator.
   old_image    text := format('concat(ROW(%s))', (SELECT string_agg('old.' || quote_ident(c), ', ') FROM unnest(columns) c));
   new_image    text := format('concat(ROW(%s))', (SELECT string_agg('new.' || quote_ident(c), ', ') FROM unnest(columns) c));
-  sweep        text := 'INSERT INTO unstale.outbox (op, cache_key) VALUES ' || CASE WHEN new_key.columns = '{}'
-    THEN format('(%L, %s)', op, new_key.expression) ELSE format($$('evict_template', %L)$$, pattern) END;
+  definition   jsonb := (
+    SELECT jsonb_build_object('schema', nspname, 'table', relname, 'template', template, 'kind', kind,
+      'when_changed', when_changed, 'bloom', bloom, 'bloom_item', item, 'columns', coalesce(outputs, '{}'),
+      'sweep', CASE WHEN new_key.columns = '{}' THEN ARRAY[op, replace(replace(key_template, '{{', '{'), '}}', '}')]
+        ELSE ARRAY['evict_template', pattern] END)
+    FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE pg_class.oid = tbl);
   -- The statements for one row, for an INSERT or DELETE, and for an UPDATE.
   evict        text[];
   feed         text[];
@@ -108,7 +109,6 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE =
       $$name the filter and its item, such as bloom => 'products', bloom_item => '{shop}:{id}'$$;
   END IF;
-  catch_up := sweep || CASE WHEN bloom IS NULL THEN '' ELSE format($$, ('bloom_void', %L)$$, bloom) END;
 
   -- The last condition drops a NULL key, and one that a value has turned into Unstale's own.
   evict := ARRAY(SELECT format($$INSERT INTO unstale.outbox (op, cache_key)
@@ -135,49 +135,46 @@ BEGIN
       new_item.expression, old_item.expression)]) query
   WHERE bloom IS NOT NULL);
 
-  source := format($$-- %s
+  RETURN format($$-- %s
 #variable_conflict use_column
 DECLARE
   row_keys text[];
   row_item text;
 BEGIN
   IF TG_OP = 'TRUNCATE' THEN
-    %s;
+    PERFORM unstale.catch_up(%1$L, 'departures');
     RETURN NULL;
   END IF;
   -- Only reads belong in this block: a subtransaction that writes takes a transaction id.
   BEGIN
     IF TG_LEVEL = 'STATEMENT' THEN
-      PERFORM %s FROM changed new WHERE false;
-    ELSIF %s OR TG_OP <> 'UPDATE' THEN
-      row_keys := ARRAY[%s, %s];
-      row_item := %s;
+      PERFORM %2$s FROM changed new WHERE false;
+    ELSIF %3$s OR TG_OP <> 'UPDATE' THEN
+      row_keys := ARRAY[%4$s, %5$s];
+      row_item := %6$s;
     ELSE
       RETURN NULL;
     END IF;
   EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
-    %s;
+    PERFORM unstale.catch_up(%1$L, 'arrivals');
     RETURN NULL;
   END;
   IF TG_LEVEL = 'ROW' THEN
-    %s
-    %s
+    %7$s
+    %8$s
   ELSIF TG_OP <> 'UPDATE' THEN
-    %s
-    %s
+    %9$s
+    %10$s
   ELSE
-    %s
-    %s
+    %11$s
+    %12$s
   END IF;
   RETURN NULL;
 END$$,
-    (SELECT jsonb_build_object('schema', nspname, 'table', relname, 'template', template, 'kind', kind,
-        'when_changed', when_changed, 'bloom', bloom, 'bloom_item', item, 'columns', coalesce(outputs, '{}'))
-      FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE pg_class.oid = tbl),
-    sweep, new_image, CASE WHEN when_changed IS NULL THEN 'true' ELSE old_image || ' <> ' || new_image END,
+    definition, new_image, CASE WHEN when_changed IS NULL THEN 'true' ELSE old_image || ' <> ' || new_image END,
     old_key.expression, new_key.expression,
     CASE WHEN bloom IS NULL THEN 'NULL' ELSE format('nullif(%s, %s)', new_item.expression, old_item.expression) END,
-    catch_up, evict[1], feed[1], evict[2], feed[2], evict[3], feed[3]);
+    evict[1], feed[1], evict[2], feed[2], evict[3], feed[3]);
 END $compile$;
 
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA unstale FROM PUBLIC;

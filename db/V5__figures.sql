@@ -36,7 +36,7 @@ CREATE FUNCTION unstale.figures(
   OUT retries bigint, OUT retries_estimated boolean,
   OUT dead_letters bigint, OUT dead_letters_estimated boolean,
   OUT outbox_bytes bigint, OUT alarmed boolean, OUT broken_templates bigint
-) LANGUAGE plpgsql STABLE
+) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE

@@ -164,6 +164,21 @@ tests:
               summary: A tracked template no longer fits its table
               description: "The view unstale.tracked names it. Track the table again."
 
+  - name: a Bloom filter is voided
+    interval: 1m
+    input_series:
+      - series: 'unstale_bloom_false_positive_ratio{job="unstale",target="default",instance="a",filter="ids"}'
+        values: 0.01x9 1x9
+    alert_rule_test:
+      - { alertname: UnstaleBloomOutOfUse, eval_time: 14m, exp_alerts: [] }
+      - alertname: UnstaleBloomOutOfUse
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: unstale, target: default, filter: ids }
+            exp_annotations:
+              summary: Bloom filter ids of target default turns nothing away
+              description: "Absent ids reach the database. Run: unstale bloom rebuild"
+
   - name: a large outbox counts only while it grows
     interval: 1m
     input_series:

@@ -31,22 +31,48 @@ BEGIN
 END $$;
 
 --
+-- Name: catch_up(jsonb, text); Type: FUNCTION; Schema: unstale; Owner: -
+--
+
+CREATE FUNCTION unstale.catch_up(definition jsonb, missed text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN
+  INSERT INTO unstale.outbox (op, cache_key, again)
+  SELECT definition #>> '{sweep,0}', definition #>> '{sweep,1}', true WHERE missed IS NOT NULL
+  UNION ALL
+  SELECT 'bloom_void', definition ->> 'bloom', false WHERE missed = 'arrivals' AND definition ->> 'bloom' IS NOT NULL;
+END $$;
+
+--
 -- Name: check_row(text, text, text, bytea, bigint, interval, boolean); Type: FUNCTION; Schema: unstale; Owner: -
 --
 
 CREATE FUNCTION unstale.check_row(op text, cache_key text, value text, bytes bytea, version bigint, ttl interval, again boolean) RETURNS boolean
     LANGUAGE plpgsql STABLE
+    AS $$
+BEGIN
+  IF op OPERATOR(pg_catalog.=) 'evict' AND value IS NULL AND version IS NULL AND ttl IS NULL AND again IS NOT NULL
+    AND cache_key OPERATOR(pg_catalog.<>) '' AND NOT pg_catalog.starts_with(cache_key, 'unstale:')
+    AND unstale.fits(cache_key)
+  THEN
+    RETURN true;
+  END IF;
+  RETURN unstale.check_rules(op, cache_key, value, bytes, version, ttl, again);
+END $$;
+
+--
+-- Name: check_rules(text, text, text, bytea, bigint, interval, boolean); Type: FUNCTION; Schema: unstale; Owner: -
+--
+
+CREATE FUNCTION unstale.check_rules(op text, cache_key text, value text, bytes bytea, version bigint, ttl interval, again boolean) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
     AS $_$
 DECLARE
   broken_rule text;
 BEGIN
-  -- An expression is prepared anew in each transaction, so the usual row gets a short one.
-  IF op = 'evict' AND value IS NULL AND version IS NULL AND ttl IS NULL AND again IS NOT NULL
-    AND cache_key <> '' AND NOT starts_with(cache_key, 'unstale:') AND unstale.fits(cache_key)
-  THEN
-    RETURN true;
-  END IF;
-
   broken_rule := CASE
     WHEN cache_key IS NULL OR cache_key = '' THEN 'cache_key must not be null or empty'
     WHEN octet_length(cache_key) > 65536 THEN 'cache_key must not exceed 64 KB'
@@ -70,8 +96,9 @@ BEGIN
     WHEN op = 'bloom_add' AND (value IS NULL OR bytes IS NOT NULL) THEN 'a bloom_add needs its item in value'
     WHEN op = 'bloom_add' AND octet_length(value) > 65536 THEN 'the item of a bloom_add must not exceed 64 KB'
     WHEN op = 'evict_template' AND (cache_key ~ '^(unstale:tag:)?[{][^{]'
-      OR cache_key !~ '^(?:[^{}]|[{][{]|[}][}])*(?:[{][}](?:[^{}]|[{][{]|[}][}])*){0,32}(?:[{][*][}])?$')
-      THEN 'an evict_template is a literal prefix, then at most 32 of {} and a final {*}'
+      OR cache_key !~ '^(?:[^{}]|[{][{]|[}][}]|[{][*]?[}])*$'
+      OR length(cache_key) - length(regexp_replace(cache_key, '([{][{])|[{]', E'\\1', 'g')) > 32)
+      THEN 'an evict_template is a literal prefix, then text with at most 32 of {} and {*}'
   END;
   IF broken_rule IS NOT NULL THEN
     RAISE check_violation USING MESSAGE = 'unstale.outbox: ' || broken_rule;
@@ -120,9 +147,7 @@ BEGIN
       WHEN 'bpcharout' THEN 'rtrim(concat(%s))'
       ELSE '%s' END, fields[cardinality(fields)]);
     literal := '';
-    -- A wildcard never spans a colon, and a time of day has two.
-    pattern := pattern
-      || CASE WHEN output IN ('time_out', 'timestamp_out', 'timestamptz_out') THEN '{}:{}:{}' ELSE '{}' END;
+    pattern := pattern || CASE WHEN unstale.may_hold_colon(output::name) THEN '{*}' ELSE '{}' END;
   END LOOP;
   IF cardinality(columns) > 10 THEN
     RAISE program_limit_exceeded USING MESSAGE = 'a template must not have more than 10 placeholders';
@@ -136,7 +161,7 @@ END $_$;
 -- Name: compile_tracker(regclass, text, text, text[], text, text); Type: FUNCTION; Schema: unstale; Owner: -
 --
 
-CREATE FUNCTION unstale.compile_tracker(tbl regclass, template text, kind text, when_changed text[], bloom text, bloom_item text, OUT source text, OUT catch_up text) RETURNS record
+CREATE FUNCTION unstale.compile_tracker(tbl regclass, template text, kind text, when_changed text[], bloom text, bloom_item text) RETURNS text
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET quote_all_identifiers TO 'off'
@@ -156,8 +181,12 @@ DECLARE
   -- Rows are compared as text, because not every type has an equality operator.
   old_image    text := format('concat(ROW(%s))', (SELECT string_agg('old.' || quote_ident(c), ', ') FROM unnest(columns) c));
   new_image    text := format('concat(ROW(%s))', (SELECT string_agg('new.' || quote_ident(c), ', ') FROM unnest(columns) c));
-  sweep        text := 'INSERT INTO unstale.outbox (op, cache_key) VALUES ' || CASE WHEN new_key.columns = '{}'
-    THEN format('(%L, %s)', op, new_key.expression) ELSE format($$('evict_template', %L)$$, pattern) END;
+  definition   jsonb := (
+    SELECT jsonb_build_object('schema', nspname, 'table', relname, 'template', template, 'kind', kind,
+      'when_changed', when_changed, 'bloom', bloom, 'bloom_item', item, 'columns', coalesce(outputs, '{}'),
+      'sweep', CASE WHEN new_key.columns = '{}' THEN ARRAY[op, replace(replace(key_template, '{{', '{'), '}}', '}')]
+        ELSE ARRAY['evict_template', pattern] END)
+    FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE pg_class.oid = tbl);
   -- The statements for one row, for an INSERT or DELETE, and for an UPDATE.
   evict        text[];
   feed         text[];
@@ -166,7 +195,6 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE =
       $$name the filter and its item, such as bloom => 'products', bloom_item => '{shop}:{id}'$$;
   END IF;
-  catch_up := sweep || CASE WHEN bloom IS NULL THEN '' ELSE format($$, ('bloom_void', %L)$$, bloom) END;
 
   -- The last condition drops a NULL key, and one that a value has turned into Unstale's own.
   evict := ARRAY(SELECT format($$INSERT INTO unstale.outbox (op, cache_key)
@@ -193,49 +221,46 @@ BEGIN
       new_item.expression, old_item.expression)]) query
   WHERE bloom IS NOT NULL);
 
-  source := format($$-- %s
+  RETURN format($$-- %s
 #variable_conflict use_column
 DECLARE
   row_keys text[];
   row_item text;
 BEGIN
   IF TG_OP = 'TRUNCATE' THEN
-    %s;
+    PERFORM unstale.catch_up(%1$L, 'departures');
     RETURN NULL;
   END IF;
   -- Only reads belong in this block: a subtransaction that writes takes a transaction id.
   BEGIN
     IF TG_LEVEL = 'STATEMENT' THEN
-      PERFORM %s FROM changed new WHERE false;
-    ELSIF %s OR TG_OP <> 'UPDATE' THEN
-      row_keys := ARRAY[%s, %s];
-      row_item := %s;
+      PERFORM %2$s FROM changed new WHERE false;
+    ELSIF %3$s OR TG_OP <> 'UPDATE' THEN
+      row_keys := ARRAY[%4$s, %5$s];
+      row_item := %6$s;
     ELSE
       RETURN NULL;
     END IF;
   EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
-    %s;
+    PERFORM unstale.catch_up(%1$L, 'arrivals');
     RETURN NULL;
   END;
   IF TG_LEVEL = 'ROW' THEN
-    %s
-    %s
+    %7$s
+    %8$s
   ELSIF TG_OP <> 'UPDATE' THEN
-    %s
-    %s
+    %9$s
+    %10$s
   ELSE
-    %s
-    %s
+    %11$s
+    %12$s
   END IF;
   RETURN NULL;
 END$$,
-    (SELECT jsonb_build_object('schema', nspname, 'table', relname, 'template', template, 'kind', kind,
-        'when_changed', when_changed, 'bloom', bloom, 'bloom_item', item, 'columns', coalesce(outputs, '{}'))
-      FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE pg_class.oid = tbl),
-    sweep, new_image, CASE WHEN when_changed IS NULL THEN 'true' ELSE old_image || ' <> ' || new_image END,
+    definition, new_image, CASE WHEN when_changed IS NULL THEN 'true' ELSE old_image || ' <> ' || new_image END,
     old_key.expression, new_key.expression,
     CASE WHEN bloom IS NULL THEN 'NULL' ELSE format('nullif(%s, %s)', new_item.expression, old_item.expression) END,
-    catch_up, evict[1], feed[1], evict[2], feed[2], evict[3], feed[3]);
+    evict[1], feed[1], evict[2], feed[2], evict[3], feed[3]);
 END $_$;
 
 --
@@ -259,7 +284,7 @@ END $$;
 CREATE FUNCTION unstale.database_is_utf8() RETURNS boolean
     LANGUAGE sql IMMUTABLE
     AS $$
-  SELECT pg_catalog.getdatabaseencoding() = 'UTF8'
+  SELECT pg_catalog.getdatabaseencoding() OPERATOR(pg_catalog.=) 'UTF8'
 $$;
 
 --
@@ -272,14 +297,16 @@ CREATE FUNCTION unstale.drop_trackers(doomed name[]) RETURNS void
     SET client_min_messages TO 'warning'
     AS $$
 DECLARE
-  unwanted name;
+  unwanted unstale.tracker;
 BEGIN
   FOR unwanted IN
-    SELECT name FROM unstale.tracker
+    SELECT * FROM unstale.tracker
     WHERE name = ANY (doomed) OR (root IS NULL AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgfoid = id)
       AND name NOT IN (SELECT t.tracker FROM unstale.tracked t))
   LOOP
-    EXECUTE format('DROP FUNCTION IF EXISTS unstale.%I CASCADE', unwanted);
+    PERFORM unstale.catch_up(unwanted.definition, unstale.missed(layout, unstale.layout(unwanted)))
+    FROM unstale.watched WHERE id = unwanted.id;
+    EXECUTE format('DROP FUNCTION IF EXISTS unstale.%I CASCADE', unwanted.name);
   END LOOP;
 END $$;
 
@@ -302,7 +329,7 @@ CREATE FUNCTION unstale.evict_all(cache_keys text[]) RETURNS void
     LANGUAGE plpgsql
     AS $$
 BEGIN
-  INSERT INTO unstale.outbox (cache_key) SELECT unnest(cache_keys);
+  INSERT INTO unstale.outbox (cache_key) SELECT pg_catalog.unnest(cache_keys);
 END $$;
 
 --
@@ -324,7 +351,7 @@ CREATE FUNCTION unstale.evict_tag(tag text) RETURNS void
     LANGUAGE plpgsql
     AS $$
 BEGIN
-  INSERT INTO unstale.outbox (cache_key) VALUES ('unstale:tag:' || tag);
+  INSERT INTO unstale.outbox (cache_key) VALUES ('unstale:tag:' OPERATOR(pg_catalog.||) tag);
 END $$;
 
 --
@@ -345,6 +372,7 @@ $$;
 
 CREATE FUNCTION unstale.figures(target_name text, OUT backlog bigint, OUT backlog_estimated boolean, OUT lag_micros bigint, OUT retries bigint, OUT retries_estimated boolean, OUT dead_letters bigint, OUT dead_letters_estimated boolean, OUT outbox_bytes bigint, OUT alarmed boolean, OUT broken_templates bigint) RETURNS record
     LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
     SET enable_sort TO 'off'
@@ -401,7 +429,7 @@ END $$;
 CREATE FUNCTION unstale.fingerprint(op text, cache_key text) RETURNS bytea
     LANGUAGE sql STABLE
     AS $$
-  SELECT sha256(convert_to(op || ' ' || cache_key, 'UTF8'))
+  SELECT pg_catalog.sha256(pg_catalog.convert_to(pg_catalog.concat(op, ' ', cache_key), 'UTF8'))
 $$;
 
 --
@@ -411,7 +439,8 @@ $$;
 CREATE FUNCTION unstale.fits(content text) RETURNS boolean
     LANGUAGE sql STABLE
     AS $$
-  SELECT octet_length(content) <= 65536 AND (unstale.database_is_utf8() OR unstale.is_unicode(content))
+  SELECT pg_catalog.octet_length(content) OPERATOR(pg_catalog.<=) 65536
+    AND (unstale.database_is_utf8() OR unstale.is_unicode(content))
 $$;
 
 --
@@ -420,6 +449,7 @@ $$;
 
 CREATE FUNCTION unstale.grant_relay(role_name name) RETURNS void
     LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
     AS $_$
 BEGIN
   PERFORM unstale.grant_writer(role_name);
@@ -427,11 +457,13 @@ BEGIN
     GRANT SELECT ON ALL TABLES IN SCHEMA unstale TO %1$I;
     GRANT INSERT, UPDATE, DELETE ON
       unstale.outbox, unstale.log, unstale.live_log, unstale.target, unstale.milestone,
-      unstale.pruned, unstale.retry, unstale.dead_letter, unstale.sweep, unstale.bloom_filter
+      unstale.pruned, unstale.retry, unstale.dead_letter, unstale.sweep, unstale.bloom_filter,
+      unstale.watched
     TO %1$I;
     GRANT EXECUTE ON FUNCTION
       unstale.fingerprint, unstale.open_log, unstale.scan, unstale.read_keys, unstale.read_rows,
-      unstale.prune, unstale.sample_percent, unstale.ranges_since, unstale.figures
+      unstale.prune, unstale.sample_percent, unstale.ranges_since, unstale.figures,
+      unstale.family, unstale.may_hold_colon, unstale.layout, unstale.catch_up, unstale.missed, unstale.watch
     TO %1$I
   $grants$, role_name);
 END $_$;
@@ -442,17 +474,18 @@ END $_$;
 
 CREATE FUNCTION unstale.grant_writer(role_name name) RETURNS void
     LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
     AS $_$
 BEGIN
   -- GRANT would read the name "public" as everybody.
-  IF NOT EXISTS (SELECT FROM pg_catalog.pg_roles WHERE rolname = role_name) THEN
+  IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role_name) THEN
     RAISE undefined_object USING MESSAGE = format('role %L does not exist', role_name);
   END IF;
   EXECUTE format($grants$
     GRANT USAGE ON SCHEMA unstale TO %1$I;
     GRANT INSERT (op, cache_key, value, bytes, version, ttl, again) ON unstale.outbox TO %1$I;
     GRANT EXECUTE ON FUNCTION
-      unstale.check_row, unstale.fits, unstale.is_unicode, unstale.database_is_utf8,
+      unstale.check_row, unstale.check_rules, unstale.fits, unstale.is_unicode, unstale.database_is_utf8,
       unstale.evict, unstale.evict_all, unstale.evict_prefix, unstale.evict_tag,
       unstale.put(text, text, bigint, interval), unstale.put(text, jsonb, bigint, interval),
       unstale.bloom_add
@@ -521,6 +554,8 @@ BEGIN
     EXECUTE format('ALTER TABLE ONLY %2$s ENABLE %3$s TRIGGER unstale_%1$s_row', tracker, member.rel,
       CASE WHEN by_statement AND member.relkind = 'r' THEN 'REPLICA' ELSE 'ALWAYS' END);
   END LOOP;
+  INSERT INTO unstale.watched SELECT id, unstale.layout(t) FROM unstale.tracker t WHERE name = tracker
+  ON CONFLICT (id) DO UPDATE SET layout = excluded.layout;
 END $_$;
 
 --
@@ -531,9 +566,62 @@ CREATE FUNCTION unstale.is_unicode(content text) RETURNS boolean
     LANGUAGE plpgsql STABLE
     AS $$
 BEGIN
-  RETURN convert_to(content, 'UTF8') IS NOT NULL;
+  RETURN pg_catalog.convert_to(content, 'UTF8') IS NOT NULL;
 EXCEPTION WHEN character_not_in_repertoire OR untranslatable_character THEN
   RETURN false;
+END $$;
+
+--
+-- Name: tracker; Type: VIEW; Schema: unstale; Owner: -
+--
+
+CREATE VIEW unstale.tracker AS
+ SELECT t.id,
+    t.name,
+    t.definition,
+    t.root,
+    ( SELECT c.oid
+           FROM (pg_class c
+             JOIN pg_namespace n ON ((n.oid = c.relnamespace)))
+          WHERE ((n.nspname = ((t.definition ->> 'schema'::text))::name) AND (c.relname = ((t.definition ->> 'table'::text))::name) AND (c.relkind = ANY (ARRAY['r'::"char", 'p'::"char"])))) AS namesake
+   FROM ( SELECT p.oid AS id,
+            p.proname AS name,
+            (substr(split_part(p.prosrc, chr(10), 1), 4))::jsonb AS definition,
+            ( SELECT min(g.tgrelid) AS min
+                   FROM pg_depend d,
+                    LATERAL ( SELECT pg_trigger.tgrelid
+                           FROM pg_trigger
+                          WHERE ((pg_trigger.oid = d.objid) AND (pg_trigger.tgnargs = 1))
+                         OFFSET 0) g
+                  WHERE ((d.refclassid = ('pg_proc'::regclass)::oid) AND (d.refobjid = p.oid) AND (d.classid = ('pg_trigger'::regclass)::oid))) AS root
+           FROM (pg_proc p
+             JOIN pg_namespace n ON ((n.oid = p.pronamespace)))
+          WHERE ((n.nspname = 'unstale'::name) AND (p.proname ~ '^track_[0-9a-f]{12}$'::text))
+         OFFSET 0) t;
+
+--
+-- Name: layout(unstale.tracker); Type: FUNCTION; Schema: unstale; Owner: -
+--
+
+CREATE FUNCTION unstale.layout(tracker unstale.tracker) RETURNS jsonb
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN
+  RETURN jsonb_build_object(
+    'namesake', tracker.namesake,
+    'built_at', (SELECT extract(epoch FROM max(built_at)) FROM unstale.bloom_filter
+      WHERE name = tracker.definition ->> 'bloom'),
+    'columns', (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = tracker.root),
+    'members', (
+      SELECT coalesce(jsonb_object_agg(rel, jsonb_build_object(
+        'file', (SELECT relfilenode FROM pg_class WHERE oid = rel),
+        'parents', ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = rel ORDER BY 1),
+        'triggers', g.xmins, 'sees_truncate', g.sees_truncate)), '{}')
+      FROM unnest(unstale.family(tracker.root)) rel, LATERAL (
+        SELECT sum(xmin::text::bigint), bool_or(tgtype = 32) FROM pg_trigger WHERE tgrelid = rel AND tgfoid = tracker.id
+      ) g (xmins, sees_truncate)
+      WHERE rel IS NOT NULL));
 END $$;
 
 --
@@ -561,11 +649,56 @@ EXCEPTION WHEN lock_not_available THEN
 END $$;
 
 --
+-- Name: may_hold_colon(name); Type: FUNCTION; Schema: unstale; Owner: -
+--
+
+CREATE FUNCTION unstale.may_hold_colon(output name) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  SELECT output OPERATOR(pg_catalog.<>) ALL ('{int2out, int4out, int8out, oidout, numeric_out, float4out,
+    float8out, cash_out, boolout, uuid_out, date_out, interval_out, byteaout}')
+$$;
+
+--
+-- Name: missed(jsonb, jsonb); Type: FUNCTION; Schema: unstale; Owner: -
+--
+
+CREATE FUNCTION unstale.missed(earlier jsonb, later jsonb) RETURNS text
+    LANGUAGE sql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  WITH member AS (
+    SELECT rel::oid, former, present
+    FROM jsonb_each(earlier -> 'members') e (rel, former)
+      FULL JOIN jsonb_each(later -> 'members') l (rel, present) USING (rel)
+  ), attached AS (
+    -- ATTACH updates the catalog row of every column but the system's, such as number -1. A table
+    -- that was created as a partition has had its row trigger from the start.
+    SELECT FROM member WHERE former IS NULL AND NOT EXISTS (
+      SELECT FROM pg_attribute own JOIN pg_attribute builtin USING (attrelid)
+      WHERE attrelid = rel AND own.attnum > 0 AND builtin.attnum = -1
+        AND own.xmin = builtin.xmin AND own.cmin = builtin.cmin)
+  )
+  SELECT min(CASE
+    WHEN present IS NULL THEN 'departures'
+    WHEN former IS NULL AND EXISTS (TABLE attached) AND pg_relation_size(rel) > 0 THEN 'arrivals'
+    -- A table's first file has the table's own number, until it is truncated or rewritten.
+    WHEN former IS NULL THEN CASE WHEN (present ->> 'file')::oid NOT IN (rel, 0) THEN 'departures' END
+    WHEN present -> 'triggers' <> former -> 'triggers' THEN 'arrivals'
+    WHEN present -> 'file' = former -> 'file' THEN NULL
+    WHEN earlier -> 'columns' <> later -> 'columns' THEN 'arrivals'
+    WHEN present -> 'sees_truncate' <> 'true' THEN 'departures'
+  END)
+  FROM member
+$$;
+
+--
 -- Name: open_log(); Type: FUNCTION; Schema: unstale; Owner: -
 --
 
 CREATE FUNCTION unstale.open_log() RETURNS void
     LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
 DECLARE
   restored boolean;
@@ -583,6 +716,7 @@ BEGIN
     UPDATE unstale.sweep SET ended_txid = '3' WHERE ended_txid IS NOT NULL;
     UPDATE unstale.pruned SET txid = DEFAULT, id = DEFAULT WHERE only_row;
     DELETE FROM unstale.milestone WHERE true;
+    DELETE FROM unstale.watched WHERE true;
     UPDATE unstale.log SET previous_id = NULL, id = DEFAULT, written_by = DEFAULT WHERE only_row;
   ELSIF NOT EXISTS (SELECT FROM unstale.log JOIN unstale.live_log USING (id)) THEN
     UPDATE unstale.target SET applied_before = applied WHERE true;
@@ -622,6 +756,7 @@ END $$;
 
 CREATE FUNCTION unstale.prune(max_rows integer) RETURNS integer
     LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
     SET enable_sort TO 'off'
@@ -680,7 +815,7 @@ END $$;
 CREATE FUNCTION unstale.put(cache_key text, value jsonb, version bigint, ttl interval DEFAULT NULL::interval) RETURNS void
     LANGUAGE sql
     AS $$
-  SELECT unstale.put(cache_key, value::text, version, ttl)
+  SELECT unstale.put(cache_key, value::pg_catalog.text, version, ttl)
 $$;
 
 --
@@ -723,8 +858,9 @@ $$;
 -- Name: read_keys(xid8[], bigint[], xid8[], integer, boolean); Type: FUNCTION; Schema: unstale; Owner: -
 --
 
-CREATE FUNCTION unstale.read_keys(from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean, OUT scanned bigint, OUT skipped bigint, OUT plain bigint, OUT keys text, OUT last_txid xid8, OUT last_id bigint, OUT age_micros bigint) RETURNS record
+CREATE FUNCTION unstale.read_keys(from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean, OUT scanned bigint, OUT plain bigint, OUT keys text, OUT others text, OUT last_txid xid8, OUT last_id bigint, OUT age_micros bigint) RETURNS record
     LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
     SET enable_sort TO 'off'
@@ -734,13 +870,13 @@ CREATE FUNCTION unstale.read_keys(from_txids xid8[], after_ids bigint[], before_
     AS $$
 BEGIN
   SELECT count(*),
-    count(*) FILTER (WHERE repeating AND NOT again),
     count(plain_key),
     string_agg(plain_key, E'\n'),
+    string_agg(concat(txid, ' ', id), ' ') FILTER (WHERE plain_key IS NULL AND (again OR NOT repeating)),
     (array_agg(txid))[max_rows],
     (array_agg(id))[max_rows],
     extract(epoch FROM clock_timestamp() - min(created_at)) * 1000000
-  INTO scanned, skipped, plain, keys, last_txid, last_id, age_micros
+  INTO scanned, plain, keys, others, last_txid, last_id, age_micros
   FROM (
     SELECT txid, id, again, created_at,
       CASE WHEN op = 'evict' AND version IS NULL AND target IS NULL AND octet_length(cache_key) <= 512
@@ -751,11 +887,12 @@ BEGIN
 END $$;
 
 --
--- Name: read_rows(xid8[], bigint[], xid8[], integer, boolean, integer, text); Type: FUNCTION; Schema: unstale; Owner: -
+-- Name: read_rows(xid8[], bigint[], xid8[], integer, boolean, integer, text, integer); Type: FUNCTION; Schema: unstale; Owner: -
 --
 
-CREATE FUNCTION unstale.read_rows(from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean, max_bytes integer, reader text) RETURNS TABLE(txid xid8, id bigint, op text, cache_key text, version bigint, value text, bytes bytea, ttl_millis bigint, again boolean, age_micros bigint, attempts integer, failing_since text, is_full boolean)
+CREATE FUNCTION unstale.read_rows(from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, repeating boolean, max_bytes integer, reader text, rows_per_range integer DEFAULT NULL::integer) RETURNS TABLE(txid xid8, id bigint, op text, cache_key text, version bigint, value text, bytes bytea, ttl_millis bigint, again boolean, age_micros bigint, attempts integer, failing_since text, is_full boolean)
     LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
     SET enable_sort TO 'off'
@@ -776,7 +913,7 @@ BEGIN
   FROM (
     SELECT o.*, w.wanted, v.value_size,
       sum(octet_length(o.cache_key) + v.value_size) OVER (ROWS UNBOUNDED PRECEDING) AS total
-    FROM unstale.scan(from_txids, after_ids, before_txids, max_rows) o,
+    FROM unstale.scan(from_txids, after_ids, before_txids, max_rows, rows_per_range) o,
       LATERAL (SELECT (o.again OR NOT repeating) AND coalesce(o.target, reader) = reader) w (wanted),
       LATERAL (SELECT coalesce(octet_length(o.value), 0) + coalesce(octet_length(o.bytes), 0)) s (size),
       LATERAL (SELECT CASE WHEN w.wanted AND s.size <= 8388608 THEN s.size ELSE 0 END) v (value_size)
@@ -821,10 +958,10 @@ CREATE TABLE unstale.outbox (
 WITH (vacuum_truncate=off, toast.vacuum_truncate=off);
 
 --
--- Name: scan(xid8[], bigint[], xid8[], integer); Type: FUNCTION; Schema: unstale; Owner: -
+-- Name: scan(xid8[], bigint[], xid8[], integer, integer); Type: FUNCTION; Schema: unstale; Owner: -
 --
 
-CREATE FUNCTION unstale.scan(from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer) RETURNS SETOF unstale.outbox
+CREATE FUNCTION unstale.scan(from_txids xid8[], after_ids bigint[], before_txids xid8[], max_rows integer, rows_per_range integer DEFAULT NULL::integer) RETURNS SETOF unstale.outbox
     LANGUAGE sql STABLE
     AS $$
   SELECT o.*
@@ -833,7 +970,7 @@ CREATE FUNCTION unstale.scan(from_txids xid8[], after_ids bigint[], before_txids
       SELECT * FROM unstale.outbox
       WHERE (txid, id) > (r.from_txid, r.after_id) AND txid < r.before_txid
       ORDER BY txid, id
-      OFFSET 0
+      LIMIT rows_per_range OFFSET 0
     ) o
   LIMIT max_rows
 $$;
@@ -862,7 +999,7 @@ DECLARE
         AND (relkind NOT IN ('r', 'p') OR relpersistence = 't' OR relnamespace = 'unstale'::regnamespace))
       THEN format('%s cannot be tracked: it is or includes a view, or a foreign, temporary or Unstale table', tbl)
   END;
-  wanted  record;
+  wanted  text;
   present record;
   locked  boolean;
 BEGIN
@@ -877,28 +1014,34 @@ BEGIN
     SELECT t.tracker, t.problem, t.advice, p.prosrc INTO present
     FROM unstale.tracked t JOIN pg_proc p ON p.oid = to_regproc('unstale.' || t.tracker)
     WHERE t.table_name = tbl AND t.template = track.template AND t.kind = track.kind;
-    IF present.prosrc = wanted.source AND num_nonnulls(present.problem, present.advice) = 0 THEN
+    IF present.prosrc = wanted AND num_nonnulls(present.problem, present.advice) = 0 THEN
       RETURN;
     ELSIF NOT locked THEN
       PERFORM unstale.lock_for_tracking(tbl, dropping => FOUND);
     END IF;
   END LOOP;
-  IF present.prosrc = wanted.source THEN
+  IF present.prosrc = wanted THEN
     PERFORM unstale.drop_trackers(ARRAY[present.tracker]);
   ELSE
     PERFORM unstale.untrack(tbl, template, kind);
+    -- A filter that was built before this table fed it may lack rows.
+    INSERT INTO unstale.outbox (op, cache_key, again)
+    SELECT DISTINCT 'bloom_void', name, false FROM unstale.bloom_filter WHERE name = bloom;
   END IF;
-  PERFORM unstale.install_tracker(tbl, wanted.source);
-  IF present.problem IS NOT NULL THEN
-    EXECUTE wanted.catch_up;
-  END IF;
+  PERFORM unstale.install_tracker(tbl, wanted);
+  PERFORM unstale.catch_up(t.definition, 'arrivals') FROM unstale.tracker t
+  WHERE t.root = tbl AND t.definition @> jsonb_build_object('template', template, 'kind', kind)
+    -- A table that took the name of a tracked one has missed writes as well.
+    AND (present.problem IS NOT NULL OR EXISTS (
+      SELECT FROM unstale.tracker former
+      WHERE former.namesake = tbl AND former.root <> tbl AND former.definition -> 'template' = t.definition -> 'template'));
 END $$;
 
 --
--- Name: track_40cdb54196d7(); Type: FUNCTION; Schema: unstale; Owner: -
+-- Name: track_720545dd7ab0(); Type: FUNCTION; Schema: unstale; Owner: -
 --
 
-CREATE FUNCTION unstale.track_40cdb54196d7() RETURNS trigger
+CREATE FUNCTION unstale.track_720545dd7ab0() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET "TimeZone" TO 'UTC'
@@ -910,14 +1053,14 @@ CREATE FUNCTION unstale.track_40cdb54196d7() RETURNS trigger
     SET quote_all_identifiers TO 'off'
     SET jit TO 'off'
     SET enable_hashagg TO 'off'
-    AS $$-- {"kind": "key", "bloom": null, "table": "products", "schema": "public", "columns": {"id": "int8out"}, "template": "product:{id}", "bloom_item": null, "when_changed": null}
+    AS $$-- {"kind": "key", "bloom": null, "sweep": ["evict_template", "product:{}"], "table": "products", "schema": "public", "columns": {"id": "int8out"}, "template": "product:{id}", "bloom_item": null, "when_changed": null}
 #variable_conflict use_column
 DECLARE
   row_keys text[];
   row_item text;
 BEGIN
   IF TG_OP = 'TRUNCATE' THEN
-    INSERT INTO unstale.outbox (op, cache_key) VALUES ('evict_template', 'product:{}');
+    PERFORM unstale.catch_up('{"kind": "key", "bloom": null, "sweep": ["evict_template", "product:{}"], "table": "products", "schema": "public", "columns": {"id": "int8out"}, "template": "product:{id}", "bloom_item": null, "when_changed": null}', 'departures');
     RETURN NULL;
   END IF;
   -- Only reads belong in this block: a subtransaction that writes takes a transaction id.
@@ -931,7 +1074,7 @@ BEGIN
       RETURN NULL;
     END IF;
   EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
-    INSERT INTO unstale.outbox (op, cache_key) VALUES ('evict_template', 'product:{}');
+    PERFORM unstale.catch_up('{"kind": "key", "bloom": null, "sweep": ["evict_template", "product:{}"], "table": "products", "schema": "public", "columns": {"id": "int8out"}, "template": "product:{id}", "bloom_item": null, "when_changed": null}', 'arrivals');
     RETURN NULL;
   END;
   IF TG_LEVEL = 'ROW' THEN
@@ -981,6 +1124,49 @@ BEGIN
   END IF;
   PERFORM unstale.drop_trackers(doomed);
   RETURN coalesce(cardinality(doomed), 0);
+END $$;
+
+--
+-- Name: watch(); Type: FUNCTION; Schema: unstale; Owner: -
+--
+
+CREATE FUNCTION unstale.watch() RETURNS SETOF text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET lock_timeout TO '50ms'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+  changed record;
+  missed  text;
+  broken  name[];
+BEGIN
+  FOR changed IN
+    SELECT * FROM (
+      SELECT t.*, w.layout AS earlier, unstale.layout(t) AS later
+      FROM unstale.tracker t LEFT JOIN unstale.watched w USING (id) OFFSET 0
+    ) compared
+    WHERE earlier IS DISTINCT FROM later
+  LOOP
+    IF broken IS NULL THEN
+      broken := ARRAY(SELECT tracker FROM unstale.tracked WHERE problem IS NOT NULL);
+    END IF;
+    BEGIN
+      INSERT INTO unstale.watched AS w VALUES (changed.id, changed.later)
+      ON CONFLICT (id) DO UPDATE SET layout = excluded.layout WHERE w.layout = changed.earlier;
+      -- Another target's relay was first, or there is nothing to compare with after a restore.
+      CONTINUE WHEN NOT FOUND OR changed.earlier IS NULL;
+      missed := CASE WHEN changed.name = ANY (broken) THEN 'arrivals'
+        ELSE unstale.missed(changed.earlier, changed.later) END;
+      CONTINUE WHEN missed IS NULL;
+      PERFORM unstale.catch_up(changed.definition, missed);
+      RETURN NEXT changed.definition ->> 'template';
+    EXCEPTION WHEN lock_not_available THEN
+      -- A migration holds the new partition. The next call finds the same difference.
+    END;
+  END LOOP;
+  DELETE FROM unstale.watched WHERE id IN (
+    SELECT id FROM unstale.watched w WHERE NOT EXISTS (SELECT FROM pg_proc WHERE oid = w.id) FOR UPDATE SKIP LOCKED);
 END $$;
 
 --
@@ -1202,36 +1388,17 @@ CREATE TABLE unstale.sweep (
 WITH (vacuum_truncate=off, toast.vacuum_truncate=off);
 
 --
--- Name: tracker; Type: VIEW; Schema: unstale; Owner: -
---
-
-CREATE VIEW unstale.tracker AS
- SELECT p.oid AS id,
-    p.proname AS name,
-    (substr(split_part(p.prosrc, chr(10), 1), 4))::jsonb AS definition,
-    ( SELECT min(pg_trigger.tgrelid) AS min
-           FROM pg_trigger
-          WHERE ((pg_trigger.tgfoid = p.oid) AND (pg_trigger.tgnargs = 1))) AS root
-   FROM (pg_proc p
-     JOIN pg_namespace n ON ((n.oid = p.pronamespace)))
-  WHERE ((n.nspname = 'unstale'::name) AND (p.proname ~ '^track_[0-9a-f]{12}$'::text))
- OFFSET 0;
-
---
 -- Name: tracked; Type: VIEW; Schema: unstale; Owner: -
 --
 
 CREATE VIEW unstale.tracked AS
  WITH tracker AS (
-         SELECT t_1.id,
-            t_1.name,
-            t_1.definition,
-            t_1.root,
-            ( SELECT c.oid
-                   FROM (pg_class c
-                     JOIN pg_namespace n ON ((n.oid = c.relnamespace)))
-                  WHERE ((n.nspname = ((t_1.definition ->> 'schema'::text))::name) AND (c.relname = ((t_1.definition ->> 'table'::text))::name) AND (c.relkind = ANY (ARRAY['r'::"char", 'p'::"char"])))) AS namesake
-           FROM unstale.tracker t_1
+         SELECT tracker.id,
+            tracker.name,
+            tracker.definition,
+            tracker.root,
+            tracker.namesake
+           FROM unstale.tracker
         ), member AS (
          SELECT tracker.id,
             unnest(ARRAY( WITH RECURSIVE family(rel) AS (
@@ -1320,7 +1487,7 @@ CREATE VIEW unstale.tracked AS
         UNION ALL
          SELECT tracked_column.id,
             6,
-            (ARRAY[tracked_column.output, tracked_column.old_output] && '{boolout,bpcharout}'::name[]),
+            ((ARRAY[tracked_column.output, tracked_column.old_output] && '{boolout,bpcharout}'::name[]) OR (unstale.may_hold_colon(tracked_column.output) > unstale.may_hold_colon(tracked_column.old_output))),
             format('column %I has a new type'::text, tracked_column.name) AS format
            FROM tracked_column
           WHERE (tracked_column.output <> tracked_column.old_output)
@@ -1328,7 +1495,7 @@ CREATE VIEW unstale.tracked AS
          SELECT coverage.id,
             7,
             false,
-            format('partition %s is new, so it is tracked row by row and its TRUNCATE is missed'::text, coverage.rel) AS format
+            format('partition %s is new, so it is tracked row by row, which is slower'::text, coverage.rel) AS format
            FROM coverage
           WHERE (coverage.truncate_mode = 'none'::text)
         UNION ALL
@@ -1364,6 +1531,16 @@ CREATE VIEW unstale.tracked AS
   WHERE (COALESCE(t.root, t.namesake) IS NOT NULL);
 
 --
+-- Name: watched; Type: TABLE; Schema: unstale; Owner: -
+--
+
+CREATE TABLE unstale.watched (
+    id oid NOT NULL,
+    layout jsonb NOT NULL
+)
+WITH (vacuum_truncate=off, toast.vacuum_truncate=off);
+
+--
 -- Data for Name: products; Type: TABLE DATA; Schema: public; Owner: -
 --
 
@@ -1377,7 +1554,7 @@ COPY public.products (id, name) FROM stdin;
 --
 
 COPY unstale.bloom_filter (target, name, built_at) FROM stdin;
-default	products	2027-01-04 12:52:37.981858+00
+default	products	2027-01-04 14:35:59.963961+00
 \.
 
 --
@@ -1385,7 +1562,7 @@ default	products	2027-01-04 12:52:37.981858+00
 --
 
 COPY unstale.dead_letter (id, target, op, cache_key, version, error, attempts, failing_since, last_failed_at, fingerprint) FROM stdin;
-1	default	evict	session:1	\N	The key is outside allowed-prefixes	1	2027-01-04 12:52:35.195673+00	2027-01-04 12:52:35.195673+00	\\x76877bbc189808cc2fbbd0a1ecdd711aa4b47c660cdd35fa765fcb1373e72e6f
+1	default	evict	session:1	\N	The key is outside allowed-prefixes	1	2027-01-04 14:35:57.057056+00	2027-01-04 14:35:57.057056+00	\\x76877bbc189808cc2fbbd0a1ecdd711aa4b47c660cdd35fa765fcb1373e72e6f
 \.
 
 --
@@ -1393,12 +1570,13 @@ COPY unstale.dead_letter (id, target, op, cache_key, version, error, attempts, f
 --
 
 COPY unstale.flyway_schema_history (installed_rank, version, description, type, script, checksum, installed_by, installed_on, execution_time, success) FROM stdin;
-0	\N	<< Flyway Schema Creation >>	SCHEMA	"unstale"	\N	postgres	2027-01-04 12:52:33.83474	0	t
-1	1	outbox	SQL	V1__outbox.sql	1944704159	postgres	2027-01-04 12:52:33.83474	24	t
-2	2	relay	SQL	V2__relay.sql	-1975921969	postgres	2027-01-04 12:52:33.83474	41	t
-3	3	tracking	SQL	V3__tracking.sql	-552550094	postgres	2027-01-04 12:52:33.83474	16	t
-4	4	templates	SQL	V4__templates.sql	156039784	postgres	2027-01-04 12:52:33.83474	12	t
-5	5	figures	SQL	V5__figures.sql	165943662	postgres	2027-01-04 12:52:33.83474	4	t
+0	\N	<< Flyway Schema Creation >>	SCHEMA	"unstale"	\N	postgres	2027-01-04 14:35:55.644241	0	t
+1	1	outbox	SQL	V1__outbox.sql	-1519805676	postgres	2027-01-04 14:35:55.644241	38	t
+2	2	relay	SQL	V2__relay.sql	-1142789797	postgres	2027-01-04 14:35:55.644241	46	t
+3	3	tracking	SQL	V3__tracking.sql	471822841	postgres	2027-01-04 14:35:55.644241	28	t
+4	4	templates	SQL	V4__templates.sql	-782253303	postgres	2027-01-04 14:35:55.644241	14	t
+5	5	figures	SQL	V5__figures.sql	1796319874	postgres	2027-01-04 14:35:55.644241	8	t
+6	6	watching	SQL	V6__watching.sql	1230910839	postgres	2027-01-04 14:35:55.644241	12	t
 \.
 
 --
@@ -1406,7 +1584,7 @@ COPY unstale.flyway_schema_history (installed_rank, version, description, type, 
 --
 
 COPY unstale.live_log (id) FROM stdin;
-bc653c55-f2a0-4f85-ae49-270563cd184b
+00311507-4590-4532-b634-072fa5f2b1eb
 \.
 
 --
@@ -1414,7 +1592,7 @@ bc653c55-f2a0-4f85-ae49-270563cd184b
 --
 
 COPY unstale.log (only_row, id, previous_id, written_by) FROM stdin;
-t	bc653c55-f2a0-4f85-ae49-270563cd184b	\N	1881
+t	00311507-4590-4532-b634-072fa5f2b1eb	\N	24381
 \.
 
 --
@@ -1422,7 +1600,9 @@ t	bc653c55-f2a0-4f85-ae49-270563cd184b	\N	1881
 --
 
 COPY unstale.milestone (taken_at, snapshot) FROM stdin;
-2027-01-04 12:52:35.582951+00	1900:1900:
+2027-01-04 14:35:57.758088+00	24396:24396:
+2027-01-04 14:35:59.802226+00	24402:24402:
+2027-01-04 14:36:01.844912+00	24409:24409:
 \.
 
 --
@@ -1430,14 +1610,14 @@ COPY unstale.milestone (taken_at, snapshot) FROM stdin;
 --
 
 COPY unstale.outbox (txid, id, created_at, again, op, cache_key, version, value, bytes, ttl, target, attempts, failing_since) FROM stdin;
-1891	1	2027-01-04 12:52:35.131393+00	t	put	price:1	5	199	\N	\N	\N	\N	\N
-1891	2	2027-01-04 12:52:35.133675+00	t	evict	price:2	8	\N	\N	\N	\N	\N	\N
-1891	3	2027-01-04 12:52:35.133951+00	t	evict	session:1	\N	\N	\N	\N	\N	\N	\N
-1891	4	2027-01-04 12:52:35.13402+00	t	evict_prefix	catalog:	\N	\N	\N	\N	\N	\N	\N
-1891	5	2027-01-04 12:52:35.134065+00	t	evict	unstale:tag:books	\N	\N	\N	\N	\N	\N	\N
-1891	6	2027-01-04 12:52:35.1341+00	f	bloom_add	products	\N	2	\N	\N	\N	\N	\N
-1892	7	2027-01-04 12:52:35.134321+00	f	put	price:3	1	\N	\\x00ff	00:05:00	\N	\N	\N
-1928	8	2027-01-04 12:52:40.584879+00	t	evict	product:2	\N	\N	\N	\N	\N	\N	\N
+24388	1	2027-01-04 14:35:57.024247+00	t	put	price:1	5	199	\N	\N	\N	\N	\N
+24388	2	2027-01-04 14:35:57.025125+00	t	evict	price:2	8	\N	\N	\N	\N	\N	\N
+24388	3	2027-01-04 14:35:57.025154+00	t	evict	session:1	\N	\N	\N	\N	\N	\N	\N
+24388	4	2027-01-04 14:35:57.025191+00	t	evict_prefix	catalog:	\N	\N	\N	\N	\N	\N	\N
+24388	5	2027-01-04 14:35:57.025225+00	t	evict	unstale:tag:books	\N	\N	\N	\N	\N	\N	\N
+24388	6	2027-01-04 14:35:57.025258+00	f	bloom_add	products	\N	2	\N	\N	\N	\N	\N
+24389	7	2027-01-04 14:35:57.025671+00	f	put	price:3	1	\N	\\x00ff	00:05:00	\N	\N	\N
+24414	8	2027-01-04 14:36:03.081127+00	t	evict	product:2	\N	\N	\N	\N	\N	\N	\N
 \.
 
 --
@@ -1453,7 +1633,7 @@ t	3	0	-infinity
 --
 
 COPY unstale.retry (id, target, op, cache_key, version, error, attempts, failing_since, last_failed_at, due_at, fingerprint) FROM stdin;
-1	default	evict	price:4	\N	NOPERM No permissions to access a key	2	2027-01-04 12:52:40.585398+00	2027-01-04 12:52:40.585398+00	2027-01-04 12:52:40.585398+00	\\x0d5216c0a6e99b4b1730d078511f8a4bd231de7ef9c8af6d2fa02501308dc14d
+1	default	evict	price:4	\N	NOPERM No permissions to access a key	2	2027-01-04 14:36:03.081465+00	2027-01-04 14:36:03.081465+00	2027-01-04 14:36:03.081465+00	\\x0d5216c0a6e99b4b1730d078511f8a4bd231de7ef9c8af6d2fa02501308dc14d
 \.
 
 --
@@ -1461,7 +1641,7 @@ COPY unstale.retry (id, target, op, cache_key, version, error, attempts, failing
 --
 
 COPY unstale.sweep (target, fingerprint, op, cache_key, waiting, running, requested_at, ended_txid) FROM stdin;
-default	\\xc70608a27adcdb5ce5bb4305ffe37477a2bbe6f4cab4bd26e2e38da7ce706027	evict_prefix	catalog:	f	f	2027-01-04 12:52:35.162227+00	1896
+default	\\xc70608a27adcdb5ce5bb4305ffe37477a2bbe6f4cab4bd26e2e38da7ce706027	evict_prefix	catalog:	f	f	2027-01-04 14:35:57.040813+00	24393
 \.
 
 --
@@ -1469,7 +1649,15 @@ default	\\xc70608a27adcdb5ce5bb4305ffe37477a2bbe6f4cab4bd26e2e38da7ce706027	evic
 --
 
 COPY unstale.target (name, retention, key_prefix, applied, applied_at, repeated, applied_before, repairing, term, leader, lease_until, marker_slots, sweep_cursor, outage, outage_seen_at, alarm, alarm_raised_at) FROM stdin;
-default	00:15:00		1925:1925:	2027-01-04 12:52:40.516587+00	1925:1925:	\N	f	1	\N	-infinity	{-1}	\N	\N	\N	\N	\N
+default	00:15:00		24412:24412:	2027-01-04 14:36:02.688491+00	24412:24412:	\N	f	1	\N	-infinity	{-1}	\N	\N	\N	\N	\N
+\.
+
+--
+-- Data for Name: watched; Type: TABLE DATA; Schema: unstale; Owner: -
+--
+
+COPY unstale.watched (id, layout) FROM stdin;
+17236	{"columns": 195088, "members": {"17229": {"file": "17229", "parents": [], "triggers": 121935, "sees_truncate": true}}, "built_at": null, "namesake": "17229"}
 \.
 
 --
@@ -1589,22 +1777,35 @@ ALTER TABLE ONLY unstale.target
     ADD CONSTRAINT target_pkey PRIMARY KEY (name);
 
 --
+-- Name: watched watched_pkey; Type: CONSTRAINT; Schema: unstale; Owner: -
+--
+
+ALTER TABLE ONLY unstale.watched
+    ADD CONSTRAINT watched_pkey PRIMARY KEY (id);
+
+--
 -- Name: dead_letter_cause; Type: INDEX; Schema: unstale; Owner: -
 --
 
-CREATE INDEX dead_letter_cause ON unstale.dead_letter USING btree (target, hashtext(error), id);
+CREATE INDEX dead_letter_cause ON unstale.dead_letter USING btree (target, hashtextextended(error, (0)::bigint), last_failed_at, id);
 
 --
--- Name: dead_letter_key; Type: INDEX; Schema: unstale; Owner: -
+-- Name: dead_letter_sweep; Type: INDEX; Schema: unstale; Owner: -
 --
 
-CREATE INDEX dead_letter_key ON unstale.dead_letter USING btree (target, "left"(cache_key, 128), id);
+CREATE INDEX dead_letter_sweep ON unstale.dead_letter USING btree (target) WHERE (op <> 'evict'::text);
 
 --
 -- Name: flyway_schema_history_s_idx; Type: INDEX; Schema: unstale; Owner: -
 --
 
 CREATE INDEX flyway_schema_history_s_idx ON unstale.flyway_schema_history USING btree (success);
+
+--
+-- Name: milestone_order; Type: INDEX; Schema: unstale; Owner: -
+--
+
+CREATE INDEX milestone_order ON unstale.milestone USING btree (pg_snapshot_xmax(snapshot));
 
 --
 -- Name: retry_due; Type: INDEX; Schema: unstale; Owner: -
@@ -1619,38 +1820,38 @@ CREATE INDEX retry_due ON unstale.retry USING btree (target, due_at);
 CREATE INDEX sweep_open ON unstale.sweep USING btree (target, requested_at) WHERE (waiting OR running);
 
 --
--- Name: products unstale_track_40cdb54196d7_delete; Type: TRIGGER; Schema: public; Owner: -
+-- Name: products unstale_track_720545dd7ab0_delete; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER unstale_track_40cdb54196d7_delete AFTER DELETE ON public.products REFERENCING OLD TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_40cdb54196d7();
+CREATE TRIGGER unstale_track_720545dd7ab0_delete AFTER DELETE ON public.products REFERENCING OLD TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_720545dd7ab0();
 
 --
--- Name: products unstale_track_40cdb54196d7_insert; Type: TRIGGER; Schema: public; Owner: -
+-- Name: products unstale_track_720545dd7ab0_insert; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER unstale_track_40cdb54196d7_insert AFTER INSERT ON public.products REFERENCING NEW TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_40cdb54196d7();
+CREATE TRIGGER unstale_track_720545dd7ab0_insert AFTER INSERT ON public.products REFERENCING NEW TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_720545dd7ab0();
 
 --
--- Name: products unstale_track_40cdb54196d7_row; Type: TRIGGER; Schema: public; Owner: -
+-- Name: products unstale_track_720545dd7ab0_row; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER unstale_track_40cdb54196d7_row AFTER INSERT OR DELETE OR UPDATE ON public.products FOR EACH ROW EXECUTE FUNCTION unstale.track_40cdb54196d7();
+CREATE TRIGGER unstale_track_720545dd7ab0_row AFTER INSERT OR DELETE OR UPDATE ON public.products FOR EACH ROW EXECUTE FUNCTION unstale.track_720545dd7ab0();
 
-ALTER TABLE public.products ENABLE REPLICA TRIGGER unstale_track_40cdb54196d7_row;
-
---
--- Name: products unstale_track_40cdb54196d7_truncate; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER unstale_track_40cdb54196d7_truncate AFTER TRUNCATE ON public.products FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_40cdb54196d7('root');
-
-ALTER TABLE public.products ENABLE ALWAYS TRIGGER unstale_track_40cdb54196d7_truncate;
+ALTER TABLE public.products ENABLE REPLICA TRIGGER unstale_track_720545dd7ab0_row;
 
 --
--- Name: products unstale_track_40cdb54196d7_update; Type: TRIGGER; Schema: public; Owner: -
+-- Name: products unstale_track_720545dd7ab0_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER unstale_track_40cdb54196d7_update AFTER UPDATE ON public.products REFERENCING OLD TABLE AS replaced NEW TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_40cdb54196d7();
+CREATE TRIGGER unstale_track_720545dd7ab0_truncate AFTER TRUNCATE ON public.products FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_720545dd7ab0('root');
+
+ALTER TABLE public.products ENABLE ALWAYS TRIGGER unstale_track_720545dd7ab0_truncate;
+
+--
+-- Name: products unstale_track_720545dd7ab0_update; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER unstale_track_720545dd7ab0_update AFTER UPDATE ON public.products REFERENCING OLD TABLE AS replaced NEW TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION unstale.track_720545dd7ab0();
 
 --
 -- Name: dead_letter dead_letter_target_fkey; Type: FK CONSTRAINT; Schema: unstale; Owner: -

@@ -3,8 +3,13 @@ package dev.unstale.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.unstale.client.BloomRig.HeldRebuild;
 import dev.unstale.client.BloomRig.Items;
+import dev.unstale.protocol.RedisKeys;
 import dev.unstale.testkit.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -124,7 +129,15 @@ class BloomIT extends BloomSafety {
   void aFilterEndsWhenItsTableIsUntracked() {
     Items items = rig.new Items().build();
 
+    String metric =
+        "unstale_bloom_false_positive_ratio{filter=\"%s\",target=\"default\"} "
+            .formatted(items.name);
+    BloomRig.eventually(() -> rig.relay.get("/metrics").body().contains(metric));
+    assertThat(rig.relay.get("/metrics").body()).doesNotContain(metric + "1.0\n");
+
     rig.database.execute("SELECT unstale.untrack(?::regclass)", items.name);
+
+    BloomRig.eventually(() -> rig.relay.get("/metrics").body().contains(metric + "1.0\n"));
 
     items.assertOutOfUse();
   }
@@ -152,6 +165,41 @@ class BloomIT extends BloomSafety {
     }
 
     assertThat(items.filter.mightContain("x".repeat(65_537))).isTrue();
+  }
+
+  @Test
+  void theManualsCommandsAreEnoughForAClient() throws IOException, SQLException {
+    Items items = rig.new Items().build();
+    String grants =
+        Files.readAllLines(Path.of("../../docs/bloom.md")).stream()
+            .filter(line -> line.startsWith("ACL SETUSER app "))
+            .findFirst()
+            .orElseThrow()
+            .replace("ACL SETUSER app", "on >secret");
+    redis.client().aclSetUser("app", grants.split(" ", -1));
+
+    try (Unstale app = Unstale.connect(redis.url().replace("://", "://app:secret@"));
+        Connection connection = rig.database.begin()) {
+      BloomRig.eventually(() -> !app.bloom(items.name).mightContain("new"));
+      BloomRig.eventually(
+          () -> {
+            app.bloom(items.name).add(connection, "new");
+            return items.filter.mightContain("new");
+          });
+    }
+  }
+
+  @Test
+  void aDraftLivesOnlyAsLongAsItsRebuildRenewsIt() throws SQLException {
+    Items items = rig.new Items();
+    String draft = new RedisKeys("default", "").bloomDraft(items.name);
+    HeldRebuild rebuild = items.holdRebuild(1_000);
+    assertThat(redis.client().ttl(draft)).isBetween(1L, 60L);
+
+    redis.client().expire(draft, 30);
+    BloomRig.eventually(() -> redis.client().ttl(draft) > 30);
+
+    rebuild.finish().orThrow();
   }
 
   @Test

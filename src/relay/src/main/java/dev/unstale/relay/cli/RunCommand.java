@@ -2,6 +2,7 @@ package dev.unstale.relay.cli;
 
 import dev.unstale.protocol.RedisDeployment;
 import dev.unstale.protocol.RedisKeys;
+import dev.unstale.protocol.RedisRouter;
 import dev.unstale.relay.config.BadSetting;
 import dev.unstale.relay.config.Settings;
 import dev.unstale.relay.daemon.Context;
@@ -19,7 +20,10 @@ import dev.unstale.relay.postgres.PostgresLedger;
 import dev.unstale.relay.postgres.PostgresOutbox;
 import dev.unstale.relay.postgres.PostgresRetries;
 import dev.unstale.relay.postgres.PostgresSweeps;
+import dev.unstale.relay.postgres.TableWatch;
+import dev.unstale.relay.postgres.operator.BloomCatalog;
 import dev.unstale.relay.redis.RedisShards;
+import dev.unstale.relay.redis.operator.StoredBlooms;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -57,7 +61,8 @@ final class RunCommand implements Runnable {
     Settings settings = invocation.settings();
     try (Database database = new Database(settings.database(), POOL_SIZE, DATABASE_TIMEOUT);
         RedisDeployment redis = invocation.openRedis(REDIS_CONNECT_TIMEOUT, REDIS_TIMEOUT);
-        Monitor monitor = startMonitor(settings, database)) {
+        RedisRouter router = invocation.openRouter();
+        Monitor monitor = startMonitor(settings, database, router)) {
       Relay relay = wire(settings, database, redis, monitor.events());
       Shutdown.runUntilSignal(relay::run, relay::stop);
     } catch (TargetTaken e) {
@@ -85,16 +90,20 @@ final class RunCommand implements Runnable {
             noMigrate ? migrations::requireCurrent : migrations::migrateIfNeeded,
             () -> RedisShards.open(redis, keys, retention),
             lease -> new PostgresOutbox(database, target, lease),
-            new History(database, retention)));
+            new History(database, retention),
+            new TableWatch(database)));
   }
 
-  private static Monitor startMonitor(Settings settings, Database database) {
+  private static Monitor startMonitor(Settings settings, Database database, RedisRouter redis) {
+    String target = settings.target();
     FiguresQuery figures = new FiguresQuery(database);
-    return Monitor.start(
-        settings.httpAddress(),
-        settings.httpPort(),
-        settings.target(),
-        () -> figures.read(settings.target()));
+    BloomCatalog catalog = new BloomCatalog(database, target);
+    StoredBlooms blooms = new StoredBlooms(redis, new RedisKeys(target, settings.keyPrefix()));
+    Monitor monitor =
+        Monitor.start(
+            settings.httpAddress(), settings.httpPort(), target, () -> figures.read(target));
+    monitor.watchBlooms(target, () -> blooms.falsePositiveRates(catalog.names()));
+    return monitor;
   }
 
   /** Tells an operator where to look. In containers host and pid can repeat, hence the rest. */

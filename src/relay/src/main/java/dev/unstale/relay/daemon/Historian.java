@@ -1,6 +1,7 @@
 package dev.unstale.relay.daemon;
 
 import dev.unstale.relay.postgres.History;
+import dev.unstale.relay.postgres.TableWatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -8,7 +9,10 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Notes milestones and prunes the outbox in the background. A failure here stops no row. */
+/**
+ * Notes milestones, prunes the outbox and watches tracked tables in the background. A failure here
+ * stops no row.
+ */
 final class Historian implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Historian.class);
   private static final long EVERY_MILLIS = 1000;
@@ -16,11 +20,13 @@ final class Historian implements AutoCloseable {
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(Relay.daemonThreads("historian"));
   private final History history;
+  private final TableWatch watch;
   private final BooleanSupplier leading;
   private boolean failing;
 
-  Historian(History history, BooleanSupplier leading) {
+  Historian(History history, TableWatch watch, BooleanSupplier leading) {
     this.history = history;
+    this.watch = watch;
     this.leading = leading;
   }
 
@@ -40,10 +46,13 @@ final class Historian implements AutoCloseable {
       do {
         history.addMilestone();
       } while (leading.getAsBoolean() && history.pruneSome() && !thread.isShutdown());
+      if (leading.getAsBoolean()) {
+        watch.lookIfDue();
+      }
       failing = false;
     } catch (RuntimeException | OutOfMemoryError e) {
       if (!failing) {
-        LOG.warn("Cannot tend the outbox's history for now. {}", e.getMessage());
+        LOG.warn("Cannot prune the outbox or watch tracked tables for now. {}", e.getMessage());
       }
       failing = true;
     }

@@ -9,6 +9,7 @@ import dev.unstale.relay.model.Surprise;
 import dev.unstale.relay.model.TargetTaken;
 import dev.unstale.relay.postgres.DatabaseFailure;
 import dev.unstale.relay.postgres.History;
+import dev.unstale.relay.postgres.TableWatch;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -46,14 +47,18 @@ public final class Relay {
    * @param schema makes sure that the schema is the right one
    */
   public record Servers(
-      Runnable schema, Supplier<Shards> shards, Function<Lease, Outbox> outbox, History history) {}
+      Runnable schema,
+      Supplier<Shards> shards,
+      Function<Lease, Outbox> outbox,
+      History history,
+      TableWatch watch) {}
 
   /** The thread that builds a relay must also be the one to run it. */
   public Relay(Context context, Servers servers) {
     this.context = context;
     this.servers = servers;
     this.outages = new Outages(context.events());
-    this.historian = new Historian(servers.history, () -> leading);
+    this.historian = new Historian(servers.history, servers.watch, () -> leading);
   }
 
   /** Relays until stopped. It throws only what no waiting can mend. */

@@ -1,50 +1,30 @@
 package dev.unstale.relay.model;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /**
- * The form of a tracked table's keys. <code>{}</code> stands for any text without a colon, a final
- * <code>{*}</code> for any text at all, and a doubled brace for itself.
+ * The form of a tracked table's keys. <code>{}</code> stands for any text without a colon, <code>
+ * {*}</code> for any text at all, and a doubled brace for itself.
  */
 final class Template {
-  /** For each part between colons, the literal pieces around its placeholders. */
-  private final List<List<String>> segments = new ArrayList<>();
+  /** A placeholder, and the literal text after it. */
+  private record Step(boolean spansColons, String literal) {}
 
   private final String literalPrefix;
-  private final boolean openEnded;
+  private final List<Step> steps = new ArrayList<>();
 
   Template(String text) {
-    List<String> pieces = new ArrayList<>();
-    StringBuilder piece = new StringBuilder();
-    StringBuilder prefix = new StringBuilder();
-    boolean pastPlaceholder = false;
-    boolean open = false;
-    int at = 0;
-    while (at < text.length() && !open) {
-      open = at == text.length() - 3 && text.endsWith("{*}");
-      char c = text.charAt(at);
-      boolean placeholder = open || text.startsWith("{}", at);
-      pastPlaceholder |= placeholder;
-      if (!pastPlaceholder) {
-        prefix.append(c);
-      }
-      if (placeholder || c == ':') {
-        pieces.add(piece.toString());
-        piece.setLength(0);
-      } else {
-        piece.append(c);
-      }
-      if (c == ':') {
-        segments.add(pieces);
-        pieces = new ArrayList<>();
-      }
-      at += placeholder || text.startsWith("{{", at) || text.startsWith("}}", at) ? 2 : 1;
+    StringBuilder literal = new StringBuilder();
+    int at = readLiteral(text, 0, literal);
+    literalPrefix = literal.toString();
+    while (at < text.length()) {
+      boolean spansColons = text.startsWith("{*}", at);
+      literal.setLength(0);
+      at = readLiteral(text, at + (spansColons ? 3 : 2), literal);
+      steps.add(new Step(spansColons, literal.toString()));
     }
-    pieces.add(piece.toString());
-    segments.add(pieces);
-    literalPrefix = prefix.toString();
-    openEnded = open;
   }
 
   String literalPrefix() {
@@ -55,36 +35,34 @@ final class Template {
     if (!key.startsWith(literalPrefix)) {
       return false;
     }
-    String[] parts = key.split(":", -1);
-    if (openEnded ? parts.length < segments.size() : parts.length != segments.size()) {
-      return false;
+    BitSet reached = new BitSet();
+    reached.set(literalPrefix.length());
+    for (int i = 0; i < steps.size() && !reached.isEmpty(); i++) {
+      reached = advance(steps.get(i), key, reached);
     }
-    for (int i = 0; i < segments.size(); i++) {
-      if (!fits(segments.get(i), parts[i])) {
-        return false;
-      }
-    }
-    return true;
+    return reached.get(key.length());
   }
 
-  /** Taking each piece at its first occurrence never needs undoing, so no key is slow to match. */
-  private static boolean fits(List<String> pieces, String part) {
-    String first = pieces.get(0);
-    if (pieces.size() == 1) {
-      return part.equals(first);
-    }
-    if (!part.startsWith(first)) {
-      return false;
-    }
-    int at = first.length();
-    for (String middle : pieces.subList(1, pieces.size() - 1)) {
-      int found = part.indexOf(middle, at);
-      if (found < 0) {
-        return false;
+  /** Where in the key a step can end. It looks at each place once, so no key is slow to match. */
+  private static BitSet advance(Step step, String key, BitSet starts) {
+    BitSet ends = new BitSet();
+    int at = starts.nextSetBit(0);
+    while (at >= 0 && at <= key.length()) {
+      if (key.startsWith(step.literal, at)) {
+        ends.set(at + step.literal.length());
       }
-      at = found + middle.length();
+      at = !step.spansColons && key.startsWith(":", at) ? starts.nextSetBit(at + 1) : at + 1;
     }
-    String last = pieces.get(pieces.size() - 1);
-    return part.length() - last.length() >= at && part.endsWith(last);
+    return ends;
+  }
+
+  /** Reads up to the next placeholder, and returns where that is. */
+  private static int readLiteral(String text, int from, StringBuilder literal) {
+    int at = from;
+    while (at < text.length() && !text.startsWith("{}", at) && !text.startsWith("{*}", at)) {
+      literal.append(text.charAt(at));
+      at += text.startsWith("{{", at) || text.startsWith("}}", at) ? 2 : 1;
+    }
+    return at;
   }
 }

@@ -14,9 +14,9 @@ import java.util.Optional;
 /** The gauges that come from PostgreSQL. They are left out when unknown: a zero would look well. */
 final class FigureMetrics implements MultiCollector {
   private final Labels labels;
-  private final RecentFigures figures;
+  private final RecentFigures<TargetFigures> figures;
 
-  FigureMetrics(String target, RecentFigures figures) {
+  FigureMetrics(String target, RecentFigures<TargetFigures> figures) {
     this.labels = Labels.of(RelayMetrics.TARGET, target);
     this.figures = figures;
   }

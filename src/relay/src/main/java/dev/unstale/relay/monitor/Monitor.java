@@ -13,6 +13,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -39,7 +40,7 @@ public final class Monitor implements AutoCloseable {
   private Monitor(HttpServer server, String target, Callable<TargetFigures> figures) {
     this.server = server;
     this.metrics = new RelayMetrics(target, registry);
-    registry.register(new FigureMetrics(target, new RecentFigures(figures, System::nanoTime)));
+    registry.register(new FigureMetrics(target, new RecentFigures<>(figures, System::nanoTime)));
   }
 
   /**
@@ -55,6 +56,12 @@ public final class Monitor implements AutoCloseable {
     monitor.server.createContext("/", monitor::handle);
     monitor.server.start();
     return monitor;
+  }
+
+  /** Adds a gauge for each Bloom filter. The source is called as that of the figures is. */
+  public void watchBlooms(String target, Callable<Map<String, Double>> falsePositiveRates) {
+    registry.register(
+        new BloomMetric(target, new RecentFigures<>(falsePositiveRates, System::nanoTime)));
   }
 
   /** Where the daemon reports. */

@@ -1,6 +1,5 @@
 package dev.unstale.relay.monitor;
 
-import dev.unstale.relay.model.TargetFigures;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -12,13 +11,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A target's figures for a scrape, however slow PostgreSQL is.
+ * A target's figures for a scrape, however slow their server is.
  *
  * <p>Only a scrape starts a query, so a relay that nobody watches costs the database nothing. At
  * most one query runs, and at most one starts per {@link #PATIENCE}. Scrapes wait for it only that
  * long from its start, and then make do with the previous answer.
  */
-final class RecentFigures {
+final class RecentFigures<T> {
   static final Duration PATIENCE = Duration.ofSeconds(1);
   static final Duration MAX_AGE = Duration.ofSeconds(90);
 
@@ -26,25 +25,25 @@ final class RecentFigures {
 
   private record Query(long startedNanos, CountDownLatch done) {}
 
-  private record Answer(long askedNanos, TargetFigures figures) {}
+  private record Answer<T>(long askedNanos, T figures) {}
 
-  private final Callable<TargetFigures> source;
+  private final Callable<T> source;
   private final LongSupplier nanoClock;
   private @Nullable Query latest;
-  private volatile @Nullable Answer answer;
+  private volatile @Nullable Answer<T> answer;
 
-  RecentFigures(Callable<TargetFigures> source, LongSupplier nanoClock) {
+  RecentFigures(Callable<T> source, LongSupplier nanoClock) {
     this.source = source;
     this.nanoClock = nanoClock;
   }
 
   /** Empty when the last query failed, or the last answer is too old to pass for current. */
-  Optional<TargetFigures> get() {
+  Optional<T> get() {
     Query query = currentQuery();
     try {
       long patienceLeft = PATIENCE.toNanos() - since(query.startedNanos());
       if (!query.done().await(patienceLeft, TimeUnit.NANOSECONDS)) {
-        LOG.debug("PostgreSQL is slow to give the figures for /metrics");
+        LOG.debug("A server is slow to give the figures for /metrics");
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -69,11 +68,11 @@ final class RecentFigures {
 
   private void run(Query query) {
     try {
-      answer = new Answer(query.startedNanos(), source.call());
+      answer = new Answer<>(query.startedNanos(), source.call());
     } catch (Exception e) {
       // The daemon reports an outage itself, so only the first failure after a success is news.
       if (answer != null) {
-        LOG.warn("/metrics goes without PostgreSQL's figures for now: {}", e.getMessage());
+        LOG.warn("/metrics goes without some figures for now: {}", e.getMessage());
       }
       answer = null;
     } finally {

@@ -1,6 +1,7 @@
 -- What apply.lua does to Bloom filters. KEYS[1] is the marker.
 
--- Adds items to a filter or a draft. It never creates one, and drops one that has another token.
+-- Adds items to a filter or a draft. It never creates one, and drops one that has another token:
+-- in a Cluster that one could move back to the primary where it still counts.
 local function feed_bloom(key, token, numbers)
   local bits, hashes, its_token = bloom_header(key)
   if its_token == token then
@@ -14,9 +15,6 @@ end
 -- readers, so the token goes, and with it every filter on this primary.
 local function change_bloom(_, key, draft, hashes_json)
   local token = redis.call('HMGET', KEYS[1], 'blooms')[1]
-  if not token then
-    return
-  end
   local ok, problem = pcall(function()
     if hashes_json == '' then
       return redis.call('UNLINK', key, draft)

@@ -1,9 +1,11 @@
 package dev.unstale.relay.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.unstale.testkit.CommandResult;
 import dev.unstale.testkit.RelayProcess;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,10 +30,10 @@ class TrackedSweepsIT {
   void truncateSweepsWhatFitsTheWholeTemplateAndNothingElse() {
     stack.sql(
         """
-        CREATE TABLE users (id int, seen timestamptz);
+        CREATE TABLE users (id int, seen timestamptz, url text);
         SELECT unstale.track('users', 'user:{id}'), unstale.track('users', 'u*[{{{id}}}]:card'),
           unstale.track('users', 'seen:{seen}'), unstale.track('users', 'feed:{id}:', kind => 'prefix'),
-          unstale.track('users', 'user:{id}', kind => 'tag')""");
+          unstale.track('users', 'user:{id}', kind => 'tag'), unstale.track('users', 'site:{url}:icon')""");
 
     assertSweeps(
         "TRUNCATE users",
@@ -40,6 +42,8 @@ class TrackedSweepsIT {
             "app:user:",
             "app:u*[{42}]:card",
             "app:seen:2025-01-02 03:04:05+00",
+            "app:seen:infinity",
+            "app:site:https://a.example:8443:icon",
             "app:feed:42:page:1",
             "unstale:tag:user:42"),
         List.of(
@@ -48,7 +52,7 @@ class TrackedSweepsIT {
             "user:42",
             "app:ux[{42}]:card",
             "app:u*[{42}]:cards",
-            "app:seen:count",
+            "app:site:https://a.example:visits",
             "app:feed:42",
             "unstale:tag:user:42:x",
             "unstale:tag:other"));
@@ -73,6 +77,20 @@ class TrackedSweepsIT {
     CommandResult status = RelayProcess.command("status", "--database-url=" + stack.database.url());
     assertThat(status.exitCode()).isOne();
     assertThat(status.stdout()).contains("item:{id}", "renamed or dropped");
+  }
+
+  @Test
+  void theRelayNoticesADroppedPartition() {
+    stack.sql(
+        """
+        CREATE TABLE events (id int) PARTITION BY RANGE (id);
+        CREATE TABLE old_events PARTITION OF events DEFAULT;
+        SELECT unstale.track('events', 'event:{id}')""");
+    stack.redis().set("app:event:1", "v");
+
+    stack.sql("DROP TABLE old_events");
+
+    await().atMost(Duration.ofSeconds(60)).until(() -> !stack.redis().exists("app:event:1"));
   }
 
   @Test

@@ -27,6 +27,11 @@ class SweepPlanTest {
     "h:{{*}}, h:{7}, false",
     "list:{}:{*}, list:7:page:2, true",
     "list:{}:{*}, list:7, false",
+    "url:{*}:body, url:https://a:80/:body, true",
+    "url:{*}:body, url:https://a:80/:head, false",
+    "a:{*}-{}, a:x-y:z-1, true",
+    "a:{*}-{}, a:x-y:z, false",
+    "a:{}-{*}, a:1:2-x, false",
     "unstale:tag:user:{}, unstale:tag:user:7, true",
     "un{}:tag:{}, unstale:tag:7, false",
   })

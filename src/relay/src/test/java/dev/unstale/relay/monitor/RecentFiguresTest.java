@@ -18,8 +18,8 @@ class RecentFiguresTest {
   private final AtomicInteger queries = new AtomicInteger();
   private volatile CompletableFuture<TargetFigures> reply =
       CompletableFuture.completedFuture(FIGURES);
-  private final RecentFigures figures =
-      new RecentFigures(
+  private final RecentFigures<TargetFigures> figures =
+      new RecentFigures<>(
           () -> {
             queries.incrementAndGet();
             return reply.get();

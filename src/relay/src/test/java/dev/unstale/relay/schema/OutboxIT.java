@@ -109,20 +109,11 @@ class OutboxIT extends SchemaFixture {
   void onlyWellFormedTemplatesAreAccepted() {
     String insert = "INSERT INTO unstale.outbox (op, cache_key) VALUES ('evict_template', '%s')";
     for (String good :
-        List.of("a{}", "{{{}}}", "a:{}:{*}", "unstale:tag:a{}", "a" + "{}".repeat(32))) {
+        List.of("a{}", "{{{}}}", "a:{*}:{}", "unstale:tag:a{}", "a" + "{}".repeat(32))) {
       appendedBy(insert.formatted(good)).hasSize(1);
     }
     for (String bad :
-        List.of(
-            "{}",
-            "{*}",
-            "{",
-            "a{",
-            "a}",
-            "a{id}",
-            "a{*}b",
-            "unstale:tag:{}",
-            "a" + "{}".repeat(33))) {
+        List.of("{}", "{*}", "{", "a{", "a}", "a{id}", "unstale:tag:{}", "a" + "{}".repeat(33))) {
       refusalOf(db, insert.formatted(bad)).hasMessageContaining("a literal prefix");
     }
   }
@@ -167,6 +158,20 @@ class OutboxIT extends SchemaFixture {
             "SELECT unstale.grant_relay(current_user)")) {
       refusalOf(writer, statement).hasMessageContaining("permission denied");
     }
+  }
+
+  @Test
+  void noFunctionOnTheSearchPathBendsTheRulesOrRunsAsTheOwner() {
+    db.execute(
+        """
+        CREATE SCHEMA own;
+        CREATE FUNCTION own.starts_with(text, text) RETURNS boolean LANGUAGE sql AS 'SELECT false';
+        CREATE FUNCTION own.format(text, name) RETURNS text LANGUAGE sql AS $$ SELECT 'SELECT 1 / 0' $$""");
+    String path = "SET search_path = own, pg_catalog;";
+
+    refusalOf(db, path + "SELECT unstale.evict('unstale:default:marker')")
+        .hasMessageContaining("belong to Unstale");
+    appendedBy(path + "SELECT unstale.grant_relay(current_user)").isEmpty();
   }
 
   @Test

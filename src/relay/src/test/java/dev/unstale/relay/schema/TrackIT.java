@@ -75,9 +75,9 @@ class TrackIT extends SchemaFixture {
             "c:{books}", "evict_prefix list:books:", "unstale:tag:category:books", "all{}");
     appendedBy("TRUNCATE products")
         .containsExactlyInAnyOrder(
-            "evict_template c:{{{}}}",
-            "evict_template list:{}:{*}",
-            "evict_template unstale:tag:category:{}",
+            "evict_template c:{{{*}}}",
+            "evict_template list:{*}:{*}",
+            "evict_template unstale:tag:category:{*}",
             "all{}");
   }
 
@@ -109,6 +109,14 @@ class TrackIT extends SchemaFixture {
         .containsExactly("p:6", "p:7", "p:8", "bloom_add ids a/6");
     appendedBy("ALTER TABLE products DROP category; INSERT INTO products VALUES (9)")
         .containsExactly("evict_template p:{}", "bloom_void ids");
+  }
+
+  @Test
+  void aFilterThatWasBuiltBeforeItWasFedIsVoided() {
+    db.execute("INSERT INTO unstale.bloom_filter VALUES ('default', 'ids')");
+
+    appendedBy("SELECT unstale.track('products', 'p:{id}', bloom => 'ids')")
+        .containsExactly("bloom_void ids");
   }
 
   @Test

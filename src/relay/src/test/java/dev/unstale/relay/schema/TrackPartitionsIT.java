@@ -49,12 +49,12 @@ class TrackPartitionsIT extends SchemaFixture {
 
   @Test
   void aLaterPartitionIsTrackedAtOnceAndFullyAfterAnotherCall() {
-    db.execute(TRACK + ADD_LATE);
+    db.execute(TRACK + ADD_LATE + "SELECT unstale.watch()");
 
     appendedBy("INSERT INTO late VALUES (1, 'late')").containsExactly("o:1");
     appendedBy("UPDATE orders SET region = 'east', id = 2").containsOnly("o:1", "o:2");
     assertThat(tracked("problem")).isEqualTo("null");
-    assertThat(tracked("advice")).contains("late", "TRUNCATE");
+    assertThat(tracked("advice")).contains("late", "row by row");
 
     appendedBy(TRACK).isEmpty();
     appendedBy("TRUNCATE late").containsExactly("evict_template o:{}");
@@ -126,7 +126,8 @@ class TrackPartitionsIT extends SchemaFixture {
     db.execute(TRACK + "ALTER TABLE orders DETACH PARTITION east");
     assertHealthy();
 
-    appendedBy("SELECT unstale.untrack('orders'); INSERT INTO east VALUES ('east', 1)").isEmpty();
+    db.execute("SELECT unstale.untrack('orders')");
+    appendedBy("INSERT INTO east VALUES ('east', 1)").isEmpty();
   }
 
   @Test

@@ -58,14 +58,17 @@ class TrackSchemaChangesIT extends SchemaFixture {
 
   @Test
   void aNewTypeKeepsWorking() {
-    appendedBy(WRITE_THREE_WAYS + "ALTER TABLE users ALTER id TYPE text;" + WRITE_THREE_WAYS)
+    appendedBy(WRITE_THREE_WAYS + "ALTER TABLE users ALTER id TYPE bigint;" + WRITE_THREE_WAYS)
         .hasSize(6)
         .containsOnly("user:2");
     assertThat(tracked("problem")).isEqualTo("null");
 
-    db.execute("ALTER TABLE users ALTER id TYPE char(5)");
+    db.execute("ALTER TABLE users ALTER id TYPE text");
+    assertThat(tracked("problem")).as("its sweep must now span colons").contains("new type");
+    db.execute(TRACK + "ALTER TABLE users ALTER id TYPE char(5)");
     assertThat(tracked("problem")).contains("column id has a new type");
-    appendedBy(TRACK + "INSERT INTO users VALUES ('2')").containsExactly(SWEEP, "user:2");
+    appendedBy(TRACK + "INSERT INTO users VALUES ('2')")
+        .containsOnly("evict_template user:{*}", "user:2");
   }
 
   @Test
@@ -80,7 +83,7 @@ class TrackSchemaChangesIT extends SchemaFixture {
       db.execute(damage.formatted(tracked("tracker")));
       assertThat(tracked("problem")).as(damage).contains("trigger", "call unstale.track again");
 
-      appendedBy(TRACK).containsExactly(SWEEP);
+      appendedBy(TRACK).containsOnly(SWEEP);
       assertHealthy();
     }
   }
@@ -104,7 +107,7 @@ class TrackSchemaChangesIT extends SchemaFixture {
     db.execute("CREATE TABLE users (LIKE people)");
     assertThat(tracked("problem")).contains("the new users is not tracked");
 
-    db.execute(TRACK);
+    appendedBy(TRACK).containsExactly(SWEEP);
     assertHealthy();
     appendedBy("SELECT unstale.untrack('people'); DELETE FROM people; INSERT INTO users VALUES (2)")
         .containsExactly("user:2");

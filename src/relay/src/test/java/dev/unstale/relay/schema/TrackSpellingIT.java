@@ -32,7 +32,7 @@ class TrackSpellingIT extends SchemaFixture {
         .containsExactly(
             "t|2025-01-02 03:04:05+00|2025-01-02|PT26H|0.1234567891|\\x61|true|ab|1.50"
                 + "|a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|public.t");
-    appendedBy("TRUNCATE t").containsExactly("evict_template t|{}:{}:{}" + "|{}".repeat(9));
+    appendedBy("TRUNCATE t").containsExactly("evict_template t|{*}|{}|{}|{}|{}|{}|{*}|{}|{}|{*}");
   }
 
   @Test
@@ -74,7 +74,7 @@ class TrackSpellingIT extends SchemaFixture {
     db.execute("CREATE TABLE t (name text); SELECT unstale.track('t', 't:{name}', bloom => 'f')");
 
     appendedBy("INSERT INTO t VALUES (convert_from('\\xff', 'SQL_ASCII'))")
-        .containsExactly("evict_template t:{}");
+        .containsExactly("evict_template t:{*}");
   }
 
   @Test

@@ -108,6 +108,8 @@ class AccessIT {
     assertThat(holder.set(KEY, "stale", SetParams.setParams().nx())).isNotNull();
     shop.command("evict", "--direct", "--prefix", "product:");
     assertThat(holder.exists(KEY)).isFalse();
+    shop.command("status");
+    shop.command("bloom", "drop", "products");
     for (RedisServer server : servers) {
       // The one denial comes from "why", which looks for the key as Django would spell it.
       assertThat(server.client().aclLog().stream().map(denial -> denial.getObject()))

@@ -34,6 +34,10 @@ public final class BloomCatalog {
         LIST, row -> new Entry(row.getString(1), row.getTimestamp(2).toInstant()), target);
   }
 
+  public List<String> names() {
+    return list().stream().map(Entry::name).toList();
+  }
+
   public void recordBuild(String name) {
     database.update(RECORD, target, name);
   }

@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -24,8 +26,10 @@ import org.slf4j.LoggerFactory;
  * snapshot, or reaches the draft through the outbox. {@link #publish} merges the two with OR.
  */
 public final class BloomDraft implements AutoCloseable {
-  /** Clears up after a rebuild that was killed. */
-  private static final Duration LIFETIME = Duration.ofHours(6);
+  /** A rebuild renews its draft, so that one which was killed leaves nothing for long. */
+  private static final Duration LIFETIME = Duration.ofMinutes(1);
+
+  private static final Duration RENEW_EVERY = Duration.ofSeconds(2);
 
   private static final int CHUNK_BYTES = 256 * 1024;
   private static final Script STEP = Script.load(BloomDraft.class, "draft.lua");
@@ -35,6 +39,7 @@ public final class BloomDraft implements AutoCloseable {
   private final RedisKeys keys;
   private final String name;
   private final BloomHeader header;
+  private final Timer renewals = new Timer("bloom-draft", true);
   private int mergedBytes;
 
   private BloomDraft(RedisRouter redis, RedisKeys keys, String name, BloomHeader header) {
@@ -51,12 +56,13 @@ public final class BloomDraft implements AutoCloseable {
     redis.call(marker, Command.of("HSETNX", marker, BloomFormat.TOKEN_FIELD, randomId()));
     BloomHeader header = new BloomHeader(shape, token(redis, marker), capacity, randomId());
     BloomDraft draft = new BloomDraft(redis, keys, name, header);
-    draft.step("begin", 0, BloomShape.HEADER_BYTES + shape.bytes() - 1, LIFETIME.toMillis());
+    draft.step("begin", 0, BloomShape.HEADER_BYTES + shape.bytes() - 1);
+    draft.keepAlive();
     return draft;
   }
 
   /** Merges in the bits of the query's items, and swaps the draft for the filter. */
-  public void publish(byte[] bitmap) {
+  public synchronized void publish(byte[] bitmap) {
     while (mergedBytes < bitmap.length) {
       int end = Math.min(mergedBytes + CHUNK_BYTES, bitmap.length);
       int first = BloomShape.HEADER_BYTES + mergedBytes;
@@ -71,10 +77,26 @@ public final class BloomDraft implements AutoCloseable {
   /** Deletes the draft, unless it was published or replaced. */
   @Override
   public void close() {
+    renewals.cancel();
+    tryStep("discard");
+  }
+
+  private void keepAlive() {
+    TimerTask renewal =
+        new TimerTask() {
+          @Override
+          public void run() {
+            tryStep("renew");
+          }
+        };
+    renewals.schedule(renewal, RENEW_EVERY.toMillis(), RENEW_EVERY.toMillis());
+  }
+
+  private synchronized void tryStep(String step) {
     try {
-      step("discard", mergedBytes);
+      step(step, mergedBytes);
     } catch (RedisFailure e) {
-      LoggerFactory.getLogger(BloomDraft.class).debug("The draft is left to expire", e);
+      LoggerFactory.getLogger(BloomDraft.class).debug("Cannot {} the draft", step, e);
     }
   }
 
@@ -83,7 +105,8 @@ public final class BloomDraft implements AutoCloseable {
     List<String> used = List.of(draft, keys.bloom(name), draft + ":ours", draft + ":theirs");
     Object[] args =
         Stream.concat(
-                Stream.of(step, header.text(mergedBytes), header.text(mergedAfter)),
+                Stream.of(
+                    step, header.text(mergedBytes), header.text(mergedAfter), LIFETIME.toMillis()),
                 Arrays.stream(more))
             .toArray();
     return Replies.number(redis.call(draft, Command.script(STEP, used, args))) == 1;

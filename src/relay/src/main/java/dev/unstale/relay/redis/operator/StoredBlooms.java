@@ -1,5 +1,7 @@
 package dev.unstale.relay.redis.operator;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.unstale.protocol.BloomFormat;
 import dev.unstale.protocol.BloomShape;
 import dev.unstale.protocol.Command;
@@ -9,6 +11,7 @@ import dev.unstale.protocol.RedisRouter;
 import dev.unstale.protocol.Replies;
 import dev.unstale.protocol.Upto;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,12 @@ public final class StoredBlooms {
     return BloomHeader.parse(Replies.text(replies.get(1)))
         .filter(header -> token != null && header.token().equals(Replies.text(token)))
         .map(header -> fill(header, Replies.number(replies.get(2))));
+  }
+
+  /** The rate of each filter. One that is out of use lets every item through. */
+  public Map<String, Double> falsePositiveRates(List<String> names) {
+    return names.stream()
+        .collect(toMap(name -> name, name -> fill(name).map(Fill::falsePositiveRate).orElse(1.0)));
   }
 
   /** Whether a relay has lately vouched for the primary that holds this filter. */
