@@ -20,18 +20,18 @@ final class Applier {
   private final Repeats repeats;
   private final Batcher batcher;
 
-  Applier(Context context, Markers markers, Sweeper sweeper, Repeats repeats) {
+  Applier(Context context, Markers markers, Sweeper sweeper, Repeats repeats, Batcher batcher) {
     this.context = context;
     this.markers = markers;
     this.sweeper = sweeper;
     this.repeats = repeats;
-    this.batcher = new Batcher(context.space(), context.retention());
+    this.batcher = batcher;
   }
 
   /** The mark is asked for late, since it must cover the sweeps that this page opens. */
-  void apply(Page page, Pass pass, Supplier<Markers.Mark> mark, Runnable meanwhile) {
+  void apply(Work work, Supplier<Markers.Mark> mark, Runnable meanwhile) {
     long startNanos = context.nanos();
-    Batcher.Work work = batcher.sort(page, pass);
+    Pass pass = work.pass();
     sweeper.request(work.sweeps());
     Batch batch = work.batch();
     if (pass == Pass.AGAIN) {
@@ -45,11 +45,11 @@ final class Applier {
     outcome.failed().forEach(this::warnIfBloom);
     // The first attempt has left a job already, and a second eviction is not worth one.
     if (pass != Pass.AGAIN) {
-      context.retries().record(work.refusals());
-      context.retries().record(batcher.refusals(page, outcome));
+      context.retries().record(work.outOfBounds());
+      context.retries().record(batcher.refusals(work.page(), outcome));
     }
     if (pass == Pass.LIVE) {
-      report(page, outcome, context.nanos() - startNanos);
+      report(work.page(), outcome, context.nanos() - startNanos);
     }
   }
 

@@ -25,9 +25,6 @@ final class Batcher {
   private final KeySpace space;
   private final long retentionMicros;
 
-  /** What a page asks for. */
-  record Work(Batch batch, Set<Sweep> sweeps, List<Refusal> refusals) {}
-
   Batcher(KeySpace space, Duration retention) {
     this.space = space;
     this.retentionMicros = TimeUnit.MICROSECONDS.convert(retention);
@@ -69,7 +66,7 @@ final class Batcher {
     }
     dropSuperseded(puts);
     puts.addAll(evictions);
-    return new Work(new Batch(puts, deletes), sweeps, refusals);
+    return new Work(page, pass, new Batch(puts, deletes), sweeps, refusals);
   }
 
   /** The rows of a page whose keys Redis refused. */

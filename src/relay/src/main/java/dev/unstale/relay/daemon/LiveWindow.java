@@ -5,7 +5,6 @@ import dev.unstale.relay.model.Outbox;
 import dev.unstale.relay.model.Page;
 import dev.unstale.relay.model.Position;
 import dev.unstale.relay.model.Row;
-import dev.unstale.relay.model.Window;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,29 +16,28 @@ final class LiveWindow {
   private final long takenNanos;
   private Reading reading;
   private @Nullable Overtaking overtaking;
-  private Pass pass = Pass.LIVE;
   private boolean anyRows;
   private boolean anyPuts;
   private boolean complete;
 
   /** Redis's clocks are from before the window's end, or empty if that lies in the past. */
-  LiveWindow(Outbox outbox, Window window, List<Long> clocks, long nowNanos) {
+  LiveWindow(Outbox outbox, Reading reading, List<Long> clocks, long nowNanos) {
     this.outbox = outbox;
     this.clocks = clocks;
     this.takenNanos = nowNanos;
-    this.reading = new Reading(outbox, window, false);
+    this.reading = reading;
   }
 
   /**
    * Across pages an eviction can come before a put that it followed, or Redis can evict the fence
    * between two puts. Reading such a window once more, writing nothing, settles both.
    */
-  Page next() {
+  Work next() {
     if (reading.isFinished()) {
-      reading = new Reading(outbox, reading.window(), false);
-      pass = Pass.CLOSING;
+      reading = reading.restartAs(Pass.CLOSING);
     }
-    Page page = reading.next();
+    Work work = reading.next();
+    Page page = work.page();
     if (overtaking == null && !page.isLast()) {
       overtaking = new Overtaking(outbox, reading.window(), takenNanos);
     }
@@ -47,12 +45,8 @@ final class LiveWindow {
     for (Row row : page.rows()) {
       anyPuts |= row.op() == Op.PUT;
     }
-    complete = page.isLast() && (pass == Pass.CLOSING || !anyPuts || !reading.spansPages());
-    return page;
-  }
-
-  void readAhead() {
-    reading.readAhead();
+    complete = page.isLast() && (work.pass() == Pass.CLOSING || !anyPuts || !reading.spansPages());
+    return work;
   }
 
   /** Offers the pages that may go ahead of this window. */
@@ -60,11 +54,6 @@ final class LiveWindow {
     if (overtaking != null) {
       overtaking.look(reading.rest(), nowNanos, early);
     }
-  }
-
-  /** The pass that the last page belongs to. */
-  Pass pass() {
-    return pass;
   }
 
   /** Whether the last page ends the window. */

@@ -43,7 +43,7 @@ final class Overtaking {
     lookedNanos = nowNanos;
     Window newer = new Window(seen, outbox.snapshot());
     seen = newer.to();
-    Page trickle = new Reading(outbox, newer, false).next();
+    Page trickle = outbox.read(newer.start(), false);
     if (trickle.isLast()) {
       early.accept(trickle);
     }

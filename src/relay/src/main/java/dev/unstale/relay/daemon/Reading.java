@@ -6,39 +6,46 @@ import dev.unstale.relay.model.Page;
 import dev.unstale.relay.model.Window;
 import org.jspecify.annotations.Nullable;
 
-/** A window being read page by page. */
+/** One pass over a window, page by page. */
 final class Reading {
   private final Outbox outbox;
+  private final Batcher batcher;
   private final Window window;
-  private final boolean repeating;
+  private final Pass pass;
   private Cursor cursor;
-  private @Nullable Page ahead;
+  private @Nullable Work ahead;
   private int pages;
 
-  Reading(Outbox outbox, Window window, boolean repeating) {
+  Reading(Outbox outbox, Batcher batcher, Window window, Pass pass) {
     this.outbox = outbox;
+    this.batcher = batcher;
     this.window = window;
-    this.repeating = repeating;
+    this.pass = pass;
     this.cursor = window.start();
+  }
+
+  /** The same window from its start. */
+  Reading restartAs(Pass next) {
+    return new Reading(outbox, batcher, window, next);
   }
 
   Window window() {
     return window;
   }
 
-  Page next() {
+  Work next() {
     readAhead();
-    Page page = ahead == null ? Page.EMPTY : ahead;
+    Work work = ahead == null ? batcher.sort(Page.EMPTY, pass) : ahead;
     ahead = null;
     pages++;
-    return page;
+    return work;
   }
 
-  /** Lets PostgreSQL work on the next page while Redis works on the last. */
+  /** Gets the next page ready while Redis works on the last. */
   void readAhead() {
     if (ahead == null && !cursor.isAtEnd()) {
-      ahead = outbox.read(cursor, repeating);
-      cursor = ahead.rest();
+      ahead = batcher.sort(outbox.read(cursor, pass == Pass.AGAIN), pass);
+      cursor = ahead.page().rest();
     }
   }
 

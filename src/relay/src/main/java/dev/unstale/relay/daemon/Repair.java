@@ -2,22 +2,22 @@ package dev.unstale.relay.daemon;
 
 import dev.unstale.relay.model.Checkpoint;
 import dev.unstale.relay.model.Ledger;
-import dev.unstale.relay.model.Outbox;
 import dev.unstale.relay.model.Position;
 import dev.unstale.relay.model.Window;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows that Redis may have lost, in windows that the markers can each record. */
 final class Repair {
-  private final Outbox outbox;
+  private final Function<Window, Reading> read;
   private final Backlog backlog;
   private final Position end;
   private final Position repeated;
   private @Nullable Checkpoint proven;
   private Reading reading;
 
-  Repair(Outbox outbox, Ledger ledger, Recovery recovery, Position repeated) {
-    this.outbox = outbox;
+  Repair(Function<Window, Reading> read, Ledger ledger, Recovery recovery, Position repeated) {
+    this.read = read;
     this.backlog = new Backlog(ledger);
     this.end = recovery.repair().to();
     this.repeated = repeated;
@@ -52,6 +52,6 @@ final class Repair {
   private Reading readFrom(Position from) {
     Position milestone = backlog.endAfter(from);
     Position to = milestone == null ? end : Position.older(milestone, end);
-    return new Reading(outbox, new Window(from, to), false);
+    return read.apply(new Window(from, to));
   }
 }

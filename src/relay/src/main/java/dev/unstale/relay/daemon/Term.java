@@ -5,7 +5,6 @@ import dev.unstale.relay.model.Checkpoint;
 import dev.unstale.relay.model.Lease;
 import dev.unstale.relay.model.Ledger;
 import dev.unstale.relay.model.Outbox;
-import dev.unstale.relay.model.Page;
 import dev.unstale.relay.model.Position;
 import dev.unstale.relay.model.Shards;
 import dev.unstale.relay.model.Surprise;
@@ -43,6 +42,7 @@ final class Term {
   private final Markers markers;
   private final Sweeper sweeper;
   private final Repeats repeats;
+  private final Batcher batcher;
   private final Applier applier;
   private final Backlog backlog;
 
@@ -66,7 +66,8 @@ final class Term {
     Recovery recovery = Recovery.plan(lease, markers.claim(lease));
     Checkpoint proven = recovery.proven() == null ? lease.checkpoint() : recovery.proven();
     this.repeats = new Repeats(context.againDelay(), proven.repeated());
-    this.applier = new Applier(context, markers, sweeper, repeats);
+    this.batcher = new Batcher(context.space(), context.retention());
+    this.applier = new Applier(context, markers, sweeper, repeats, batcher);
     this.backlog = new Backlog(context.ledger());
     this.applied = lease.checkpoint().applied();
     this.saved = new Saved(lease.checkpoint(), null, true);
@@ -134,7 +135,9 @@ final class Term {
               : "Redis went back in time; repairing the rows since");
       context.events().repairStarted();
       markers.startEpoch();
-      repair = new Repair(outbox, context.ledger(), recovery, repeats.repeated());
+      repair =
+          new Repair(
+              rows -> read(rows, Pass.REPAIR), context.ledger(), recovery, repeats.repeated());
     }
     context.sweeps().reopenSince(recovery.repair().from());
     sweeper.beginPass(!recovery.needsRepair());
@@ -142,7 +145,7 @@ final class Term {
 
   private boolean applyLive() {
     LiveWindow window = live == null ? nextWindow() : live;
-    Page page = window.next();
+    Work work = window.next();
     live = window.isComplete() ? null : window;
     // If the page then fails, the term ends before any of this is saved.
     if (window.isComplete()) {
@@ -152,25 +155,23 @@ final class Term {
       appliedNanos = upto.isEmpty() ? null : window.takenNanos();
       repeats.schedule(applied, window.hasRows(), context.nanos());
     }
-    apply(page, window.pass(), window::readAhead);
+    apply(work, window.reading());
     return window.hasRows();
   }
 
   private LiveWindow nextWindow() {
     long nowNanos = context.nanos();
     Position milestone = backlog.endAfter(applied);
-    if (milestone != null) {
-      return new LiveWindow(outbox, new Window(applied, milestone), List.of(), nowNanos);
-    }
-    List<Long> clocks = markers.clocks();
-    return new LiveWindow(outbox, new Window(applied, outbox.snapshot()), clocks, nowNanos);
+    List<Long> clocks = milestone == null ? markers.clocks() : List.of();
+    Position end = milestone == null ? outbox.snapshot() : milestone;
+    return new LiveWindow(outbox, read(new Window(applied, end), Pass.LIVE), clocks, nowNanos);
   }
 
   private void applyRepair() {
     Repair current = repair;
     if (current != null) {
       Reading reading = current.reading();
-      apply(reading.next(), Pass.REPAIR, reading::readAhead);
+      apply(reading.next(), reading);
       if (current.advance()) {
         repair = null;
         heartbeat();
@@ -181,9 +182,9 @@ final class Term {
 
   private void applyAgain() {
     Window due = again == null ? repeats.due(context.nanos()) : null;
-    Reading reading = due == null ? again : new Reading(outbox, due, true);
+    Reading reading = due == null ? again : read(due, Pass.AGAIN);
     if (reading != null) {
-      apply(reading.next(), Pass.AGAIN, reading::readAhead);
+      apply(reading.next(), reading);
       again = reading.isFinished() ? null : reading;
       if (again == null) {
         repeats.finished(reading.window());
@@ -191,9 +192,13 @@ final class Term {
     }
   }
 
-  private void apply(Page page, Pass pass, Runnable meanwhile) {
-    if (!page.isEmpty()) {
-      applier.apply(page, pass, this::mark, meanwhile);
+  private Reading read(Window window, Pass pass) {
+    return new Reading(outbox, batcher, window, pass);
+  }
+
+  private void apply(Work work, Reading from) {
+    if (!work.page().isEmpty()) {
+      applier.apply(work, this::mark, from::readAhead);
       marked();
     }
   }
