@@ -16,12 +16,16 @@ record BoundConnection(DataSource source, Connection connection) implements Auto
 
   /** Whether it is known to have run no statement since its last commit or rollback. */
   boolean isIdle() {
-    return state() == TransactionState.IDLE;
+    return isIdle(connection);
+  }
+
+  static boolean isIdle(Connection connection) {
+    return state(connection) == TransactionState.IDLE;
   }
 
   /** Whether it is known to be in a PostgreSQL transaction that has not failed. */
   boolean isOpen() {
-    return state() == TransactionState.OPEN;
+    return state(connection) == TransactionState.OPEN;
   }
 
   @Override
@@ -29,7 +33,7 @@ record BoundConnection(DataSource source, Connection connection) implements Auto
     DataSourceUtils.releaseConnection(connection, source);
   }
 
-  private TransactionState state() {
+  private static TransactionState state(Connection connection) {
     try {
       return connection.unwrap(BaseConnection.class).getTransactionState();
     } catch (SQLException closedOrAnotherDriver) {

@@ -25,13 +25,24 @@ final class Call implements AutoCloseable {
   /** Until then a future that never completes keeps its place in the bulkhead. */
   private static final Duration LONGEST_ASYNC_LOAD = Duration.ofMinutes(1);
 
+  /** The method's body, or a loader. */
+  @FunctionalInterface
+  interface Body<T extends @Nullable Object, E extends Exception> {
+    T run() throws E;
+  }
+
   private final @Nullable Call outer;
   private final Thread thread = Thread.currentThread();
   private final List<Fill<?>> fills = new ArrayList<>(0);
   private final List<Runnable> lastSteps = new ArrayList<>(0);
-  private @Nullable Surroundings surroundings;
+  private final List<Runnable> failureSteps = new ArrayList<>(0);
+
+  /** Set while the method runs for a result that is to be cached. */
+  private @Nullable InnerResults innerResults;
+
   private @Nullable Obstacle obstacle;
-  private @Nullable CompletableFuture<?> pending;
+  private @Nullable CompletableFuture<?> outcome;
+  private boolean hasCommitted;
   private boolean closed;
 
   private Call(@Nullable Call outer) {
@@ -48,30 +59,63 @@ final class Call implements AutoCloseable {
     return requireNonNull(CURRENT.get());
   }
 
-  /** What this thread's calls return may come from the transaction that is being rolled back. */
+  /** Null unless this thread is inside a method whose result is to be cached. */
+  static @Nullable InnerResults enclosingLoad() {
+    Call call = CURRENT.get();
+    while (call != null && call.innerResults == null) {
+      call = call.outer;
+    }
+    return call == null ? null : call.innerResults;
+  }
+
+  /** What this thread's calls return may come from the transaction that was rolled back. */
   static void sawRollback() {
     for (Call call = CURRENT.get(); call != null; call = call.outer) {
       call.obstacle = Obstacle.ROLLED_BACK;
     }
+    sawChange();
   }
 
-  /** Takes charge of a miss, and returns what already rules out caching its value. */
-  @Nullable Obstacle hold(Fill<?> fill) {
+  static void sawCommit() {
+    for (Call call = CURRENT.get(); call != null; call = call.outer) {
+      call.hasCommitted = true;
+    }
+  }
+
+  /** What this thread's calls have read so far may no longer be so. */
+  static void sawChange() {
+    for (Call call = CURRENT.get(); call != null; call = call.outer) {
+      if (call.innerResults != null) {
+        call.innerResults.clear();
+      }
+    }
+  }
+
+  /** Whether the method has run a transaction of its own, which no later rollback undoes. */
+  boolean hasCommitted() {
+    return hasCommitted;
+  }
+
+  void hold(Fill<?> fill) {
     fills.add(fill);
-    surroundings = Surroundings.beforeLoad();
-    return surroundings.obstacleBefore();
   }
 
   void atEnd(Runnable step) {
     lastSteps.add(step);
   }
 
-  /** Passes on what the method returned. The transaction can be asked only now, on this thread. */
-  <T extends @Nullable Object> T loaded(T result) {
-    if (surroundings != null && obstacle == null) {
-      obstacle = surroundings.obstacleAfter();
+  /** For when the method throws, or its future fails. */
+  void onFailure(Runnable step) {
+    failureSteps.add(step);
+  }
+
+  <T extends @Nullable Object, E extends Exception> T run(Body<T, E> body) throws E {
+    try {
+      return fills.isEmpty() ? body.run() : load(body);
+    } catch (RuntimeException | Error e) {
+      failureSteps.forEach(Runnable::run);
+      throw e;
     }
-    return result;
   }
 
   /** What rules out caching the result, asked on the thread that has it. */
@@ -82,7 +126,7 @@ final class Call implements AutoCloseable {
 
   /** Passes on what the caller gets. If that is a future, the call lasts until it completes. */
   <T extends @Nullable Object> T endsWith(T result) {
-    pending = result instanceof CompletableFuture<?> future && !future.isDone() ? future : null;
+    outcome = result instanceof CompletableFuture<?> future ? future : null;
     return result;
   }
 
@@ -91,15 +135,43 @@ final class Call implements AutoCloseable {
   public void close() {
     CURRENT.set(outer);
     closed = true;
-    if (pending == null) {
-      fills.forEach(Fill::close);
-      lastSteps.forEach(Runnable::run);
-    } else {
-      pending
+    if (outcome == null || outcome.isDone()) {
+      end(outcome != null && outcome.isCompletedExceptionally());
+      return;
+    }
+    outcome.whenComplete((value, failure) -> end(failure != null));
+    if (!fills.isEmpty()) {
+      outcome
           .copy()
           .orTimeout(LONGEST_ASYNC_LOAD.toMillis(), TimeUnit.MILLISECONDS)
           .whenComplete((value, failure) -> fills.forEach(Fill::close));
-      pending.whenComplete((value, failure) -> lastSteps.forEach(Runnable::run));
     }
+  }
+
+  /** The transaction can be asked only here, on the method's thread and as soon as it returns. */
+  private <T extends @Nullable Object, E extends Exception> T load(Body<T, E> body) throws E {
+    Surroundings surroundings = Surroundings.beforeLoad();
+    obstacle = surroundings.obstacleBefore();
+    if (obstacle != null) {
+      // Nobody should wait for a load whose result they will not get.
+      fills.forEach(Fill::close);
+      return body.run();
+    }
+    innerResults = new InnerResults();
+    try {
+      T result = body.run();
+      obstacle = obstacle == null ? surroundings.obstacleAfter() : obstacle;
+      return result;
+    } finally {
+      innerResults = null;
+    }
+  }
+
+  private void end(boolean futureFailed) {
+    fills.forEach(Fill::close);
+    if (futureFailed) {
+      failureSteps.forEach(Runnable::run);
+    }
+    lastSteps.forEach(Runnable::run);
   }
 }

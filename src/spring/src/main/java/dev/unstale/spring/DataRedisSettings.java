@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 
 /** Boot's {@code spring.data.redis.*} settings, read without Spring Data on the class path. */
 record DataRedisSettings(
@@ -23,7 +24,8 @@ record DataRedisSettings(
     @DefaultValue("") String password,
     @DefaultValue Ssl ssl,
     @Nullable Sentinel sentinel,
-    @Nullable Cluster cluster) {
+    @Nullable Nodes cluster,
+    @Nullable Nodes masterreplica) {
 
   record Ssl(@Nullable Boolean enabled, @Nullable String bundle) {}
 
@@ -33,7 +35,7 @@ record DataRedisSettings(
       @DefaultValue("") String username,
       @DefaultValue("") String password) {}
 
-  record Cluster(@DefaultValue List<String> nodes) {}
+  record Nodes(@DefaultValue List<String> nodes) {}
 
   static DataRedisSettings of(Environment environment) {
     return Binder.get(environment).bindOrCreate("spring.data.redis", DataRedisSettings.class);
@@ -44,8 +46,7 @@ record DataRedisSettings(
     RedisUrl given = url == null ? null : RedisUrl.parse(url);
     Credentials login = given == null ? new Credentials(username, password) : given.credentials();
     int number = given == null ? database : given.database();
-    boolean tls =
-        requireNonNullElse(ssl.enabled, ssl.bundle != null) || (given != null && given.tls());
+    boolean tls = isSslEnabled() || (given != null && given.tls());
     String scheme = tls ? "rediss" : "redis";
     String query = "?username=" + encode(login.user()) + "&password=" + encode(login.password());
     if (sentinel != null) {
@@ -62,14 +63,27 @@ record DataRedisSettings(
     if (cluster != null && !cluster.nodes.isEmpty()) {
       return scheme + "+cluster://" + String.join(",", cluster.nodes) + query;
     }
+    if (masterreplica != null) {
+      throw new IllegalStateException(
+          "spring.data.redis.masterreplica does not say which node is the primary. Set"
+              + " unstale.redis-url to the relay's redis-url.");
+    }
     Endpoint server = given == null ? new Endpoint(host, port) : given.endpoints().get(0);
     return scheme + "://" + server + "/" + number + query;
+  }
+
+  @Nullable String sslBundle() {
+    return isSslEnabled() && StringUtils.hasLength(ssl.bundle) ? ssl.bundle : null;
   }
 
   /** Leaves out the passwords. */
   @Override
   public String toString() {
     return RedisUrl.parse(toUrl()).toString();
+  }
+
+  private boolean isSslEnabled() {
+    return requireNonNullElse(ssl.enabled, ssl.bundle != null);
   }
 
   private static String encode(String text) {

@@ -1,7 +1,6 @@
 package dev.unstale.spring;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -11,9 +10,11 @@ final class Digests {
   private Digests() {}
 
   static String hex(CharSequence description, int chars) {
+    // As UTF-16, since UTF-8 has one byte for all lone surrogates.
+    ByteBuffer bytes = ByteBuffer.allocate(2 * description.length());
+    bytes.asCharBuffer().put(description.toString());
     try {
-      byte[] digest =
-          MessageDigest.getInstance("SHA-256").digest(description.toString().getBytes(UTF_8));
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(bytes.array());
       return HexFormat.of().formatHex(digest, 0, chars / 2);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every Java platform has SHA-256", e);

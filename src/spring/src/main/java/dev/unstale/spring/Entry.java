@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cached value as JSON, with digests of its type and key. L1 holds this and not the object, so
- * that no caller sees what another does to its result.
+ * A cached value as JSON, with digests of its type and key. Callers get copies of the value, so
+ * that none sees what another does to its result.
  */
 final class Entry {
   static final Codec<Entry> CODEC = Codec.of(Entry::toBytes, Entry::parse);
@@ -21,15 +21,25 @@ final class Entry {
       Pattern.compile("\\{\"type\":\"(\\w++)\",\"key\":\"(\\w*+)\",\"value\":");
   private static final int MAX_HEAD_BYTES = 96;
 
+  private static final int BYTES_PER_WEIGHT = 2_048;
+
   private final String typeDigest;
   private final String keyDigest;
   private final byte[] json;
-  private volatile @Nullable Object shared;
 
-  Entry(String typeDigest, String keyDigest, byte[] json) {
+  /** The decoded value, which no caller may change. */
+  private volatile @Nullable Object original;
+
+  Entry(String typeDigest, String keyDigest, byte[] json, @Nullable Object original) {
     this.typeDigest = typeDigest;
     this.keyDigest = keyDigest;
     this.json = json;
+    this.original = original;
+  }
+
+  /** How many places in L1 it takes. */
+  int weight() {
+    return 1 + json.length / BYTES_PER_WEIGHT;
   }
 
   String typeDigest() {
@@ -41,14 +51,15 @@ final class Entry {
     if (!typeDigest.equals(type.digest) || !keyDigest.equals(key.digest())) {
       return null;
     }
-    Object value = shared;
-    if (value == null) {
-      value = type.decode(json);
-      if (type.immutable) {
-        shared = value;
-      }
+    if (!type.isCopyable()) {
+      return type.restore(type.decode(json));
     }
-    return value;
+    Object decoded = original;
+    if (decoded == null) {
+      decoded = type.decode(json);
+      original = decoded;
+    }
+    return type.restore(type.copy(decoded, json));
   }
 
   private byte[] toBytes() {
@@ -69,6 +80,9 @@ final class Entry {
       throw new IllegalArgumentException("The starter did not write this value.");
     }
     return new Entry(
-        head.group(1), head.group(2), Arrays.copyOfRange(bytes, head.end(), bytes.length - 1));
+        head.group(1),
+        head.group(2),
+        Arrays.copyOfRange(bytes, head.end(), bytes.length - 1),
+        null);
   }
 }

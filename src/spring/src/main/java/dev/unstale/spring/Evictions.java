@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.unstale.client.Unstale;
-import dev.unstale.client.UnstaleCache;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -34,37 +33,27 @@ final class Evictions {
             : source;
   }
 
-  /** Evicts a key, or all if it is null. True if the row is in the thread's transaction. */
-  boolean evict(UnstaleCache<String, ?> cache, @Nullable String key) {
-    Changes change = new Changes();
-    change.add(cache, key);
-    Commit commit = currentCommit();
-    if (commit != null && join(change)) {
-      commit.wrote(cache, key);
+  /** Evicts a key, or all if it is null. True if that is left to the thread's own commit. */
+  boolean evict(Region region, @Nullable String key) {
+    Commit commit = Commit.ahead();
+    if (commit != null && commit.carry(region, key)) {
       return true;
     }
     if (commit != null) {
-      commit.evictAfterwards(cache, key);
+      commit.evictAfterwards(region, key);
     }
-    writeAlone(change);
+    Changes change = region.changes().add(key);
+    if (commit != null && isInOpenTransaction()) {
+      join(change);
+    } else {
+      writeAlone(change);
+    }
     return false;
   }
 
-  /** The commit ahead of this thread; null if it is in no transaction that can write. */
-  @Nullable Commit currentCommit() {
-    if (!TransactionSynchronizationManager.isActualTransactionActive()
-        || !TransactionSynchronizationManager.isSynchronizationActive()
-        || TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
-      return null;
-    }
-    for (Object registered : TransactionSynchronizationManager.getSynchronizations()) {
-      if (registered instanceof Commit commit) {
-        return commit;
-      }
-    }
-    Commit commit = new Commit(this::writeAlone);
-    TransactionSynchronizationManager.registerSynchronization(commit);
-    return commit;
+  /** What holds this thread's connection to the outbox's database, if it has one. */
+  @Nullable Object boundConnection() {
+    return TransactionSynchronizationManager.getResource(source);
   }
 
   /** Writes a row and rolls it back, which tries the schema and every grant that a row needs. */
@@ -91,29 +80,23 @@ final class Evictions {
     }
   }
 
-  /** False if the thread's transaction is not on the outbox's database. */
-  private boolean join(Changes changes) {
-    if (!TransactionSynchronizationManager.hasResource(source)) {
-      return false;
-    }
+  /** Writes rows in the transaction of the thread's connection. */
+  void join(Changes changes) {
     try (BoundConnection bound = new BoundConnection(source)) {
-      boolean transactional = !bound.connection().getAutoCommit();
-      if (transactional) {
-        changes.write(bound.connection());
-      }
-      return transactional;
+      changes.write(bound.connection());
     } catch (SQLException e) {
       throw translated(e);
     }
   }
 
-  private void writeAlone(Changes changes) {
+  /** Writes rows and commits them. */
+  void writeAlone(Changes changes) {
     boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
     try {
       // After a commit the thread still holds its connection. Asking for more could drain the pool.
-      if (!readOnly && TransactionSynchronizationManager.hasResource(source)) {
+      if (!readOnly && boundConnection() != null) {
         try (BoundConnection bound = new BoundConnection(source)) {
-          if (bound.isIdle()) {
+          if (bound.isIdle() && !bound.connection().isReadOnly()) {
             commit(changes, bound.connection());
             return;
           }
@@ -125,9 +108,23 @@ final class Evictions {
         commit(changes, connection);
       }
     } catch (SQLException e) {
+      // The change stands, and Spring or a CacheErrorHandler may only log this failure.
+      changes.evictNow();
       throw translated(e);
     } finally {
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(readOnly);
+    }
+  }
+
+  /** Whether the thread's connection has uncommitted work, which may be the change. */
+  private boolean isInOpenTransaction() {
+    if (boundConnection() == null) {
+      return false;
+    }
+    try (BoundConnection bound = new BoundConnection(source)) {
+      return bound.isOpen() && !bound.connection().isReadOnly();
+    } catch (SQLException e) {
+      throw translated(e);
     }
   }
 

@@ -5,6 +5,7 @@ import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -15,6 +16,7 @@ import org.springframework.util.ReflectionUtils;
 
 /** The state of the application's objects, field by field. */
 final class Fields {
+  private static final int MAX_NESTING = 8;
   private static final Set<Class<?>> SCALARS =
       Set.of(String.class, UUID.class, BigDecimal.class, BigInteger.class, Locale.class);
 
@@ -25,6 +27,14 @@ final class Fields {
           List<Field> fields = new ArrayList<>();
           ReflectionUtils.doWithFields(type, fields::add, Fields::isState);
           return List.copyOf(fields);
+        }
+      };
+
+  private static final ClassValue<Boolean> IMMUTABLE =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return isImmutable(type, 0);
         }
       };
 
@@ -50,6 +60,26 @@ final class Fields {
         || ClassUtils.isPrimitiveOrWrapper(type)
         || Enum.class.isAssignableFrom(type)
         || (!type.isArray() && type.getPackageName().equals("java.time"));
+  }
+
+  /** Whether it is a scalar, or a record that can hold nothing else. */
+  static boolean isImmutable(Class<?> type) {
+    return IMMUTABLE.get(type);
+  }
+
+  /** Whether an object of this class has no state but {@link #of its fields}. */
+  static boolean areWholeState(Class<?> type) {
+    List<Field> all = new ArrayList<>();
+    ReflectionUtils.doWithFields(type, all::add, field -> !Modifier.isStatic(field.getModifiers()));
+    return !isOfJdk(type) && all.equals(of(type));
+  }
+
+  private static boolean isImmutable(Class<?> type, int depth) {
+    return isScalar(type)
+        || (type.isRecord()
+            && depth < MAX_NESTING
+            && Arrays.stream(type.getRecordComponents())
+                .allMatch(component -> isImmutable(component.getType(), depth + 1)));
   }
 
   private static boolean isState(Field field) {

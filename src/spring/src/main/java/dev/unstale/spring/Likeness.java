@@ -28,13 +28,17 @@ final class Likeness {
     return isCopy(value, value);
   }
 
-  static boolean isCopy(Object value, Object copy) {
+  static boolean isCopy(Object value, @Nullable Object copy) {
     return alike(value, copy, 0);
   }
 
+  @SuppressWarnings("ReferenceEquality") // A record's own equals may leave something out.
   private static boolean alike(@Nullable Object value, @Nullable Object copy, int depth) {
     if (value == null || copy == null) {
       return value == null && copy == null;
+    }
+    if (Fields.isImmutable(value.getClass()) && (value == copy || !value.getClass().isRecord())) {
+      return Objects.equals(value, copy);
     }
     if (depth > MAX_DEPTH || PersistenceContexts.isStandIn(value)) {
       return false;
@@ -42,7 +46,7 @@ final class Likeness {
     if (value instanceof Collection || value instanceof Map || value instanceof Object[]) {
       return containersAlike(value, copy, depth + 1);
     }
-    if (value instanceof Enum || Fields.isOfJdk(value.getClass())) {
+    if (Fields.isOfJdk(value.getClass())) {
       return Objects.deepEquals(copy, value);
     }
     return value.getClass() == copy.getClass() && fieldsAlike(value, copy, depth + 1);

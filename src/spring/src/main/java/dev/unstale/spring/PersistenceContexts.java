@@ -2,7 +2,6 @@ package dev.unstale.spring;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.hibernate.Session;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.proxy.HibernateProxy;
 import org.springframework.orm.jpa.EntityManagerHolder;
@@ -21,14 +20,15 @@ final class PersistenceContexts {
 
   private PersistenceContexts() {}
 
-  static boolean holdEntities() {
-    return HAS_JPA
-        && !Jpa.bound().stream().allMatch(context -> HAS_HIBERNATE && Hibernate.isEmpty(context));
+  /** Whether all that they hold is as the database has it now. */
+  static boolean areCurrent() {
+    return !HAS_JPA
+        || Jpa.bound().stream().allMatch(each -> HAS_HIBERNATE && HeldEntities.areCurrent(each));
   }
 
   static boolean haveChanges() {
     return HAS_JPA
-        && !Jpa.bound().stream().allMatch(context -> HAS_HIBERNATE && Hibernate.isClean(context));
+        && !Jpa.bound().stream().allMatch(each -> HAS_HIBERNATE && HeldEntities.areClean(each));
   }
 
   /** Whether an object only stands for data that is still in the database. */
@@ -55,14 +55,6 @@ final class PersistenceContexts {
 
   /** Loaded only if Hibernate is there. */
   private static final class Hibernate {
-    static boolean isEmpty(Object context) {
-      return context instanceof Session session && session.getStatistics().getEntityCount() == 0;
-    }
-
-    static boolean isClean(Object context) {
-      return context instanceof Session session && !session.isDirty();
-    }
-
     static boolean isStandIn(Object value) {
       return value instanceof HibernateProxy
           || (value instanceof PersistentCollection<?> lazy && !lazy.wasInitialized());

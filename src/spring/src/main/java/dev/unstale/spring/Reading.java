@@ -4,6 +4,7 @@ import dev.unstale.client.Fill;
 import dev.unstale.client.Lookup;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +13,9 @@ final class Reading extends SpringCache {
   private final Call call;
   private final @Nullable Signature signature;
   private final @Nullable ValueType type;
-  private @Nullable Miss miss;
 
-  private record Miss(Key key, Fill<Entry> fill) {}
+  /** What becomes of the method's value, after a miss. */
+  private @Nullable Consumer<@Nullable Object> store;
 
   /** With no signature, a value is cached as its own class. */
   Reading(Region region, Call call, @Nullable Signature signature) {
@@ -26,20 +27,25 @@ final class Reading extends SpringCache {
 
   @Override
   public @Nullable ValueWrapper get(Object key) {
+    // Spelled now, since the method may change the object.
     Key spelled = Key.of(key);
-    for (int looks = 0; looks < 2; looks++) {
-      Lookup<Entry> lookup = region.client.lookup(spelled.text());
-      if (lookup instanceof Fill<Entry> fill) {
-        hold(new Miss(spelled, fill));
-        return null;
+    InnerResults earlier = region.enclosingLoad();
+    if (earlier != null) {
+      ValueWrapper hit = read(earlier.find(region, spelled), spelled);
+      if (hit == null) {
+        region.bypass(Obstacle.NESTED);
+        store = value -> region.pack(spelled, value, type, e -> earlier.keep(region, spelled, e));
       }
-      ValueWrapper hit = region.read((Lookup.Hit<Entry>) lookup, spelled, type);
-      if (hit != null && (signature == null || signature.canReturn(hit.get()))) {
-        return signature == null ? hit : signature.wrap(hit);
-      }
-      region.discard(spelled);
+      return hit;
     }
-    return null;
+    if (Commit.withEvictions() != null) {
+      ValueWrapper hit = read(region.peek(spelled), spelled);
+      if (hit == null) {
+        region.bypass(Obstacle.WRITTEN);
+      }
+      return hit;
+    }
+    return lookUp(spelled);
   }
 
   @Override
@@ -75,31 +81,53 @@ final class Reading extends SpringCache {
             });
   }
 
-  /** Uses the key as it was at the miss, since the method may have changed the object. */
   @Override
   public void put(Object key, @Nullable Object result) {
-    if (miss == null) {
-      return;
-    }
-    Object value = signature == null ? result : signature.unwrap(result);
-    try (Fill<Entry> fill = miss.fill()) {
-      Obstacle obstacle = call.obstacle();
-      if (obstacle == null) {
-        region.fill(fill, miss.key(), value, type);
-      } else {
-        region.skip(obstacle);
-      }
+    if (store != null) {
+      store.accept(signature == null ? result : signature.unwrap(result));
     }
   }
 
-  private void hold(Miss found) {
-    Obstacle obstacle = call.hold(found.fill());
-    if (obstacle == null) {
-      miss = found;
-    } else {
-      // Nobody should wait for a load whose result they will not get.
-      found.fill().close();
-      region.skip(obstacle);
+  private @Nullable ValueWrapper lookUp(Key key) {
+    for (int looks = 0; looks < 2; looks++) {
+      Lookup<Entry> lookup = region.client.lookup(key.text());
+      if (lookup instanceof Fill<Entry> fill) {
+        call.hold(fill);
+        store = value -> fill(fill, key, value);
+        return null;
+      }
+      ValueWrapper hit = read((Lookup.Hit<Entry>) lookup, key);
+      if (hit != null) {
+        return hit;
+      }
+      region.discard(key);
+    }
+    return null;
+  }
+
+  private @Nullable ValueWrapper read(Lookup.@Nullable Hit<Entry> found, Key key) {
+    ValueWrapper hit = region.read(found, key, type);
+    if (hit == null || signature == null) {
+      return hit;
+    }
+    return signature.canReturn(hit.get()) ? signature.wrap(hit) : null;
+  }
+
+  private void fill(Fill<Entry> fill, Key key, @Nullable Object value) {
+    try (fill) {
+      Obstacle obstacle = call.obstacle();
+      if (obstacle != null) {
+        region.skip(obstacle);
+        return;
+      }
+      region.pack(
+          key,
+          value,
+          type,
+          entry -> {
+            fill.complete(entry.orElse(null));
+            region.puts.increment();
+          });
     }
   }
 }

@@ -2,14 +2,15 @@ package dev.unstale.spring;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.unstale.client.Fill;
 import dev.unstale.client.Lookup;
 import dev.unstale.client.UnstaleCache;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,12 +32,22 @@ final class Region {
   /** What the client took for hits, but were of another type or key, or did not decode. */
   final LongAdder mismatches = new LongAdder();
 
+  /** Misses that the client did not see. */
+  final LongAdder bypasses = new LongAdder();
+
+  private final boolean nestedHits;
   private final Map<Obstacle, AtomicLong> skipped = new EnumMap<>(Obstacle.class);
   private final ValueCodecs codecs;
   private final Map<ResolvableType, ValueType> types = new ConcurrentHashMap<>();
   private final Map<String, ValueType> typesByDigest = new ConcurrentHashMap<>();
 
-  Region(String name, UnstaleCache<String, Entry> client, Evictions evictions, ValueCodecs codecs) {
+  Region(
+      String name,
+      UnstaleCache<String, Entry> client,
+      Evictions evictions,
+      ValueCodecs codecs,
+      boolean nestedHits) {
+    this.nestedHits = nestedHits;
     this.name = name;
     this.client = client;
     this.evictions = evictions;
@@ -57,8 +68,25 @@ final class Region {
     return type;
   }
 
+  /** The load on this thread that must take no hit from this cache, if there is one. */
+  @Nullable InnerResults enclosingLoad() {
+    return nestedHits ? null : Call.enclosingLoad();
+  }
+
+  /** What either level holds, unless the thread's own transaction has evicted it. */
+  Lookup.@Nullable Hit<Entry> peek(Key key) {
+    Commit commit = Commit.withEvictions();
+    return commit != null && commit.evicts(this, key.text())
+        ? null
+        : client.peek(key.text()).orElse(null);
+  }
+
   /** The value of a hit, or null unless it is this key's, and of this type or else a known one. */
-  Cache.@Nullable ValueWrapper read(Lookup.Hit<Entry> hit, Key key, @Nullable ValueType wanted) {
+  Cache.@Nullable ValueWrapper read(
+      Lookup.@Nullable Hit<Entry> hit, Key key, @Nullable ValueType wanted) {
+    if (hit == null) {
+      return null;
+    }
     Entry entry = hit.value().orElse(null);
     if (entry == null) {
       return key.isAmbiguous() ? null : new SimpleValueWrapper(null);
@@ -74,23 +102,27 @@ final class Region {
     client.evictNow(key.text());
   }
 
-  void fill(Fill<Entry> fill, Key key, @Nullable Object value, @Nullable ValueType declared) {
-    Entry entry = null;
-    if (value == null && key.isAmbiguous()) {
-      // "No value" is stored bare, and another key with the same text would take it for its own.
-      return;
-    }
+  /** Hands on a value as it is stored, if it can be. */
+  void pack(
+      Key key, @Nullable Object value, @Nullable ValueType declared, Consumer<Optional<Entry>> to) {
     if (value != null) {
       ValueType type = declared != null ? declared : type(ResolvableType.forInstance(value));
-      byte[] json = type.encode(value);
-      if (json == null) {
+      Entry entry = type.pack(key, value);
+      if (entry == null) {
         skip(Obstacle.VALUE);
-        return;
+      } else {
+        to.accept(Optional.of(entry));
       }
-      entry = new Entry(type.digest, key.digest(), json);
+    } else if (!key.isAmbiguous()) {
+      // "No value" is stored bare, and another key with the same text would take it for its own.
+      to.accept(Optional.empty());
     }
-    fill.complete(entry);
-    puts.increment();
+  }
+
+  /** Counts a call that runs its method without having asked for the lease. */
+  void bypass(Obstacle obstacle) {
+    bypasses.increment();
+    skip(obstacle);
   }
 
   /** Counts a result that is not cached, and explains the first of each kind. */
@@ -108,6 +140,11 @@ final class Region {
   /** Evicts a key, or all if it is null. True if that now depends on the caller's transaction. */
   boolean evict(@Nullable String key) {
     removals.increment();
-    return evictions.evict(client, key);
+    Call.sawChange();
+    return evictions.evict(this, key);
+  }
+
+  Changes changes() {
+    return new Changes(client);
   }
 }

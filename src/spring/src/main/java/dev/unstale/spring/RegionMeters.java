@@ -33,7 +33,7 @@ final class RegionMeters extends CacheMeterBinder<Region> {
 
   @Override
   protected Long missCount() {
-    return stats().misses();
+    return stats().misses() + region.bypasses.sum();
   }
 
   /** Micrometer means entries that made room for others, which are not counted. */

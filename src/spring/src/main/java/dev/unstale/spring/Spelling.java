@@ -17,14 +17,20 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Spells one key that has parts, alike in every process, and records what those parts are. */
 final class Spelling {
   private static final int MAX_DEPTH = 16;
-  private static final int MAX_FIELD_DEPTH = 3;
+  private static final int MAX_FIELD_DEPTH = 6;
   private static final Pattern PUNCTUATED = Pattern.compile("[,=\\[\\]{}]|^null$|^$");
+  private static final Field PARAMETERS =
+      Fields.of(SimpleKey.class).stream()
+          .filter(f -> f.getName().equals("params"))
+          .findAny()
+          .orElseThrow();
 
   private final StringBuilder parts = new StringBuilder();
   private boolean ambiguous;
@@ -35,9 +41,12 @@ final class Spelling {
 
   /** On its own, a collection or array has no brackets and no spaces. */
   String whole(Object key) {
-    return key instanceof Collection || key.getClass().isArray()
-        ? String.join(",", elements(key, 0))
-        : spell(key, 0);
+    if (!(key instanceof Collection) && !key.getClass().isArray()) {
+      return spell(key, 0);
+    }
+    List<String> elements = elements(key, 0);
+    ambiguous |= elements.size() < 2;
+    return String.join(",", elements);
   }
 
   /** Differs for any two keys whose parts differ. */
@@ -75,24 +84,24 @@ final class Spelling {
   private String object(Object part, int depth) {
     Class<?> type = part.getClass();
     if (part instanceof SimpleKey) {
-      Field parameters = requireNonNull(ReflectionUtils.findField(type, "params"));
-      ReflectionUtils.makeAccessible(parameters);
-      return type.getSimpleName() + " " + spell(Fields.read(parameters, part), depth);
+      Object parameters = Fields.read(PARAMETERS, part);
+      return type.getSimpleName() + " " + spell(parameters, depth);
     }
     if (type == Date.class) {
       // Its own text drops the milliseconds and depends on the time zone.
       return leaf(((Date) part).toInstant().toString());
     }
     Method toString = requireNonNull(ReflectionUtils.findMethod(type, "toString"));
-    if (toString.getDeclaringClass() == Object.class) {
+    boolean hasText = toString.getDeclaringClass() != Object.class;
+    if (!hasText && !isValueObject(type)) {
       throw new IllegalArgumentException(
           """
           A cache key holds a %s, whose text differs for each instance, so no eviction could name \
           it. Give it a toString, or set the annotation's key."""
               .formatted(type.getName()));
     }
-    if (type.isRecord() && Modifier.isFinal(toString.getModifiers())) {
-      // The text that the compiler gives it, but with its sets in order.
+    if (!hasText || (type.isRecord() && Modifier.isFinal(toString.getModifiers()))) {
+      // The text that the compiler gives a record, but with its sets in order.
       StringJoiner text = new StringJoiner(", ", type.getSimpleName() + "[", "]");
       parts.append(type.getName());
       for (Field field : Fields.of(type)) {
@@ -103,6 +112,12 @@ final class Spelling {
     ambiguous |= !Fields.isOfJdk(type);
     recordFields(part, 0);
     return leaf(part.toString());
+  }
+
+  /** Whether all of its fields are sure to count towards equality, as an entity's do not. */
+  private static boolean isValueObject(Class<?> type) {
+    return type.getName().equals("org.springframework.data.domain.Unpaged")
+        || MergedAnnotations.from(type).isPresent("jakarta.persistence.Embeddable");
   }
 
   /** A set's or map's own order may differ between processes, so theirs is that of the text. */
@@ -126,14 +141,42 @@ final class Spelling {
   /** A toString may leave out what tells two keys apart. */
   private void recordFields(@Nullable Object value, int depth) {
     if (value == null || Fields.isScalar(value.getClass())) {
+      parts.append(value == null ? '-' : '+');
       leaf(value == null ? "" : scalar(value));
     } else if (depth < MAX_FIELD_DEPTH && !PersistenceContexts.isStandIn(value)) {
-      if (value instanceof List<?> list) {
-        list.forEach(element -> recordFields(element, depth + 1));
+      parts.append('(');
+      if (value instanceof Set<?> set) {
+        set.stream().map(element -> fieldsOf(element, depth + 1)).sorted().forEach(parts::append);
+      } else {
+        contents(value).forEach(part -> recordFields(part, depth + 1));
       }
-      Fields.of(value.getClass())
-          .forEach(field -> recordFields(Fields.read(field, value), depth + 1));
+      parts.append(')');
     }
+  }
+
+  private static String fieldsOf(@Nullable Object value, int depth) {
+    Spelling spelling = new Spelling();
+    spelling.recordFields(value, depth);
+    return spelling.parts.toString();
+  }
+
+  private static Collection<?> contents(Object value) {
+    if (value instanceof Collection<?> elements) {
+      return elements;
+    }
+    if (value instanceof Map<?, ?> map) {
+      return List.of(map.entrySet());
+    }
+    if (value instanceof Map.Entry<?, ?> entry) {
+      return Arrays.asList(entry.getKey(), entry.getValue());
+    }
+    if (value.getClass().isArray()) {
+      return Arrays.asList(ObjectUtils.toObjectArray(value));
+    }
+    if (Fields.isOfJdk(value.getClass())) {
+      return List.of(value instanceof Date date ? Long.valueOf(date.getTime()) : value.toString());
+    }
+    return Fields.of(value.getClass()).stream().map(field -> Fields.read(field, value)).toList();
   }
 
   private String leaf(String text) {

@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
@@ -32,11 +33,7 @@ sealed class SpringCache implements Cache permits Reading, Writing {
   @Override
   public @Nullable ValueWrapper get(Object key) {
     Key spelled = Key.of(key);
-    return region
-        .client
-        .peek(spelled.text())
-        .map(hit -> region.read(hit, spelled, null))
-        .orElse(null);
+    return region.enclosingLoad() != null ? null : region.read(region.peek(spelled), spelled, null);
   }
 
   @Override
@@ -56,7 +53,7 @@ sealed class SpringCache implements Cache permits Reading, Writing {
   @Override
   public <T> @Nullable T get(Object key, Callable<T> loader) {
     try (Call call = Call.begin()) {
-      return new Reading(region, call, null).get(key, () -> call.loaded(loader.call()));
+      return new Reading(region, call, null).get(key, () -> call.run(loader::call));
     }
   }
 
@@ -71,7 +68,7 @@ sealed class SpringCache implements Cache permits Reading, Writing {
   public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
     try (Call call = Call.begin()) {
       return call.endsWith(
-          new Reading(region, call, null).retrieve(key, () -> call.loaded(loader.get())));
+          new Reading(region, call, null).retrieve(key, () -> call.run(loader::get)));
     }
   }
 

@@ -33,7 +33,7 @@ final class Surroundings {
     this.before = before;
   }
 
-  /** Looks around once the lease is taken. It sends nothing to the database. */
+  /** Looks around once the lease is taken. */
   static Surroundings beforeLoad() {
     Set<DataSource> begun = new HashSet<>();
     for (DataSource source : boundDataSources()) {
@@ -44,7 +44,7 @@ final class Surroundings {
       }
     }
     return new Surroundings(
-        begun, PersistenceContexts.holdEntities() ? Obstacle.PERSISTENCE_CONTEXT : null);
+        begun, PersistenceContexts.areCurrent() ? null : Obstacle.PERSISTENCE_CONTEXT);
   }
 
   @Nullable Obstacle obstacleBefore() {

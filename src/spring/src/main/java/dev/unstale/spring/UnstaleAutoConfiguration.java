@@ -1,6 +1,7 @@
 package dev.unstale.spring;
 
 import dev.unstale.client.Unstale;
+import dev.unstale.protocol.RedisUrl;
 import java.util.Arrays;
 import java.util.List;
 import javax.sql.DataSource;
@@ -61,7 +62,11 @@ public final class UnstaleAutoConfiguration {
     if (url == null) {
       DataRedisSettings dataRedis = DataRedisSettings.of(environment);
       url = dataRedis.toUrl();
-      bundle = bundle == null ? dataRedis.ssl().bundle() : bundle;
+      bundle = bundle == null ? dataRedis.sslBundle() : bundle;
+    }
+    if (bundle != null && !RedisUrl.parse(url).tls()) {
+      throw new IllegalStateException(
+          "unstale.ssl-bundle is set, but Redis would be reached without TLS. Use a rediss URL.");
     }
     if (bundle != null) {
       builder.sslContext(bundles.getObject().getBundle(bundle).createSslContext());

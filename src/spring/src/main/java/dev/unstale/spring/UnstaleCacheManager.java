@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -69,7 +68,9 @@ final class UnstaleCacheManager implements CacheManager {
                 + MAX_CACHES
                 + " caches already. Put what varies in the key, not the name.");
       }
-      Region region = new Region(name, build(name), evictions, codecs);
+      boolean nestedHits =
+          properties.of(name, UnstaleProperties.Settings::nestedHits).orElse(false);
+      Region region = new Region(name, build(name), evictions, codecs, nestedHits);
       cache = new SpringCache(region);
       caches.put(name, cache);
       observers.forEach(observer -> observer.accept(region));
@@ -80,8 +81,7 @@ final class UnstaleCacheManager implements CacheManager {
   private UnstaleCache<String, Entry> build(String name) {
     try {
       CacheBuilder<Object, Entry> cache = springSettings.describe(unstale, name);
-      properties.defaults().applyTo(cache);
-      Optional.ofNullable(properties.caches().get(name)).ifPresent(own -> own.applyTo(cache));
+      properties.applyTo(cache, name);
       return cache.build();
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(

@@ -10,8 +10,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationInvocationContext;
@@ -19,6 +23,7 @@ import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.MethodClassKey;
+import org.springframework.expression.ExpressionException;
 
 /**
  * Spring's cache interceptor, plus what its {@link Cache} interface leaves out: which annotation is
@@ -26,8 +31,10 @@ import org.springframework.core.MethodClassKey;
  */
 final class UnstaleInterceptor extends CacheInterceptor {
   private static final long serialVersionUID = 1;
+  private static final Logger LOG = LoggerFactory.getLogger(UnstaleInterceptor.class);
 
   private final transient Map<MethodClassKey, Signature> signatures = new ConcurrentHashMap<>();
+  private volatile boolean started;
 
   UnstaleInterceptor(CacheInterceptor original, BeanFactory beans) {
     configure(
@@ -64,10 +71,33 @@ final class UnstaleInterceptor extends CacheInterceptor {
   @Override
   protected @Nullable Object execute(
       CacheOperationInvoker invoker, Object target, Method method, Object[] args) {
-    try (Call call = Call.begin()) {
-      return call.endsWith(
-          super.execute(() -> call.loaded(invoker.invoke()), target, method, args));
+    if (!started && writes(method, AopProxyUtils.ultimateTargetClass(target))) {
+      // Until start-up ends Spring ignores the annotations, but other instances are serving the
+      // key.
+      afterSingletonsInstantiated();
     }
+    try (Call call = Call.begin()) {
+      return call.endsWith(super.execute(() -> call.run(invoker::invoke), target, method, args));
+    }
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    super.afterSingletonsInstantiated();
+    started = true;
+  }
+
+  @Override
+  protected CacheOperationContext getOperationContext(
+      CacheOperation operation, Method method, Object[] args, Object target, Class<?> targetClass) {
+    if (operation instanceof CacheableOperation
+        || (operation instanceof CacheEvictOperation evict && evict.isBeforeInvocation())) {
+      return super.getOperationContext(operation, method, args, target, targetClass);
+    }
+    LateEviction eviction =
+        new LateEviction(getCacheOperationMetadata(operation, method, targetClass), args, target);
+    Call.current().onFailure(eviction::afterFailure);
+    return eviction;
   }
 
   @Override
@@ -90,5 +120,55 @@ final class UnstaleInterceptor extends CacheInterceptor {
     return context.getOperation() instanceof CacheableOperation
         ? new Reading(region, Call.current(), signature)
         : new Writing(region, Call.current(), signature);
+  }
+
+  /**
+   * An eviction or put that follows the method. Spring drops it if the method throws or {@code
+   * unless} vetoes, though a change may have committed, or be about to.
+   */
+  private final class LateEviction extends CacheOperationContext {
+    LateEviction(CacheOperationMetadata metadata, Object[] args, Object target) {
+      super(metadata, args, target);
+    }
+
+    @Override
+    protected boolean canPutToCache(@Nullable Object value) {
+      boolean allowed = super.canPutToCache(value);
+      if (!allowed) {
+        evict(value);
+      }
+      return allowed;
+    }
+
+    void afterFailure() {
+      try {
+        if (getOperation().getCondition().contains("#result") || isConditionPassing(null)) {
+          evict(null);
+        }
+      } catch (RuntimeException e) {
+        // The caller is to get the method's own exception.
+        LOG.warn("Could not evict after {} had failed: {}", getMethod(), e.toString());
+      }
+    }
+
+    private void evict(@Nullable Object result) {
+      boolean all = getOperation() instanceof CacheEvictOperation evict && evict.isCacheWide();
+      Object key = all ? null : keyIfAny(result);
+      for (Cache cache : getCaches()) {
+        if (cache instanceof Writing && all) {
+          cache.clear();
+        } else if (cache instanceof Writing && key != null) {
+          cache.evict(key);
+        }
+      }
+    }
+
+    private @Nullable Object keyIfAny(@Nullable Object result) {
+      try {
+        return generateKey(result);
+      } catch (ExpressionException needsTheResult) {
+        return null;
+      }
+    }
   }
 }

@@ -7,6 +7,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -17,16 +18,28 @@ final class ValueType {
   private static final int MAX_NESTING = 8;
   private static final int DIGEST_CHARS = 16;
 
+  /** By name, since Spring Data may not be there. */
+  private static final Set<String> PAGED =
+      Set.of(
+          "org.springframework.data.domain.Page",
+          "org.springframework.data.domain.PageImpl",
+          "org.springframework.data.domain.Slice");
+
   /**
    * Stands for the type's name and fields, so another type's JSON is never taken for this one's.
    */
   final String digest;
 
-  /** Whether callers can share one instance. */
-  final boolean immutable;
-
   private final @Nullable Codec<Object> codec;
   private final boolean trusted;
+
+  /** Whether its values are pages or slices, which are stored as {@link Pages.Stored}. */
+  private final boolean paged;
+
+  private final boolean immutable;
+
+  /** False once a value has been met that only decoding can copy. */
+  private volatile boolean copyable;
 
   @SuppressWarnings("unchecked") // It is only given values of the type that it was made for.
   ValueType(ResolvableType declared, ValueCodecs codecs) {
@@ -34,23 +47,48 @@ final class ValueType {
     StringBuilder form = new StringBuilder();
     describe(ResolvableType.forType(type), form, new HashSet<>());
     this.digest = Digests.hex(form, DIGEST_CHARS);
-    this.immutable = isImmutable(declared, 0);
     Codec<?> own = codecs.codecFor(type);
     this.trusted = own != null;
-    this.codec = (Codec<Object>) (own != null ? own : json(type));
+    this.paged = !trusted && PAGED.contains(declared.toClass().getName());
+    this.immutable = Fields.isImmutable(declared.toClass());
+    this.copyable = immutable || !trusted;
+    this.codec = (Codec<Object>) (own != null ? own : json(storedAs(declared)));
   }
 
   /** Null unless the value will come back as it is. */
-  byte @Nullable [] encode(Object value) {
+  @Nullable Entry pack(Key key, Object value) {
     try {
-      if (codec == null || (!trusted && !Likeness.isTree(value))) {
+      Object stored = paged ? Pages.store(value) : value;
+      if (codec == null || stored == null || (!trusted && !Likeness.isTree(stored))) {
         return null;
       }
-      byte[] json = codec.encode(value);
-      return trusted || Likeness.isCopy(value, codec.decode(json)) ? json : null;
+      byte[] json = codec.encode(stored);
+      Object decoded = trusted ? null : codec.decode(json);
+      return trusted || Likeness.isCopy(stored, decoded)
+          ? new Entry(digest, key.digest(), json, copyable ? decoded : null)
+          : null;
     } catch (RuntimeException countedByCaller) {
       return null;
     }
+  }
+
+  boolean isCopyable() {
+    return copyable;
+  }
+
+  /** A decoded value that shares nothing changeable with this one. */
+  @Nullable Object copy(@Nullable Object decoded, byte[] json) {
+    try {
+      return immutable ? decoded : Copies.of(decoded);
+    } catch (RuntimeException e) {
+      copyable = false;
+      return decode(json);
+    }
+  }
+
+  /** What a caller gets for a decoded value. */
+  @Nullable Object restore(@Nullable Object decoded) {
+    return paged && decoded != null ? Pages.restore(decoded) : decoded;
   }
 
   /** Null if this is no value of the type. */
@@ -60,6 +98,13 @@ final class ValueType {
     } catch (RuntimeException countedByCaller) {
       return null;
     }
+  }
+
+  private Type storedAs(ResolvableType declared) {
+    Class<?> container = paged ? Pages.Stored.class : List.class;
+    return paged || declared.toClass() == Iterable.class
+        ? TypeToken.getParameterized(container, reify(declared.getGeneric(), 1)).getType()
+        : reify(declared, 0);
   }
 
   private static @Nullable Codec<?> json(Type type) {
@@ -99,21 +144,16 @@ final class ValueType {
     } else if (type.getType() instanceof ParameterizedType) {
       Arrays.stream(type.getGenerics()).forEach(argument -> describe(argument, form, seen));
     }
-    if (seen.add(raw)) {
+    if (raw.isEnum()) {
+      // JSON would turn a constant that only a later release knows into null.
+      Arrays.stream(raw.getEnumConstants())
+          .forEach(each -> form.append(Spelling.scalar(each)).append(','));
+    } else if (seen.add(raw)) {
       for (Field field : Fields.of(raw)) {
         form.append(field.getName()).append(':');
         describe(ResolvableType.forField(field), form, seen);
       }
     }
     form.append(')');
-  }
-
-  private static boolean isImmutable(ResolvableType type, int depth) {
-    Class<?> raw = type.toClass();
-    return Fields.isScalar(raw)
-        || (raw.isRecord()
-            && depth < MAX_NESTING
-            && Fields.of(raw).stream()
-                .allMatch(field -> isImmutable(ResolvableType.forField(field, type), depth + 1)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.unstale.spring;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /** A cache as one {@code @CacheEvict} or {@code @CachePut} of one call sees it. */
@@ -15,7 +17,7 @@ final class Writing extends SpringCache {
   Writing(Region region, Call call, Signature signature) {
     super(region);
     this.call = call;
-    this.callersCommit = signature.isAsync() ? region.evictions.currentCommit() : null;
+    this.callersCommit = signature.isAsync() ? Commit.ahead() : null;
   }
 
   @Override
@@ -42,16 +44,24 @@ final class Writing extends SpringCache {
   }
 
   private void afterInvocation(@Nullable String key) {
-    if (callersCommit != null && !caller.equals(Thread.currentThread())) {
-      callersCommit.evictAfterwards(region.client, key);
+    boolean elsewhere = !caller.equals(Thread.currentThread());
+    if (callersCommit != null && elsewhere) {
+      callersCommit.evictAfterwards(region, key);
     }
-    region.evict(key);
+    if (region.evict(key) && (elsewhere || call.hasCommitted())) {
+      // The change stands even if this thread's transaction is rolled back.
+      requireNonNull(Commit.ahead()).evictAfterwards(region, key);
+    }
   }
 
   /** Outside a transaction this precedes the change, and a reader could cache the old row again. */
   private void beforeInvocation(@Nullable String key) {
-    if (!region.evict(key) || callersCommit != null) {
-      call.atEnd(() -> afterInvocation(key));
-    }
+    boolean carried = region.evict(key);
+    call.atEnd(
+        () -> {
+          if (!carried || callersCommit != null || call.hasCommitted()) {
+            afterInvocation(key);
+          }
+        });
   }
 }

@@ -91,6 +91,7 @@ final class Application implements AutoCloseable {
             "unstale.timeout=20s",
             "unstale.max-staleness=10m",
             "unstale.defaults.max-wait=1m",
+            "unstale.caches.rate.nested-hits=true",
             "unstale.defaults.absent-ttl=5m");
   }
 

@@ -18,6 +18,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -264,21 +266,20 @@ class CacheableIT {
   }
 
   @Test
-  void aSavepointTakesItsRowsWithIt() {
+  void aSavepointThatIsRolledBackLosesNoEviction() {
     long kept = Servers.newProduct();
     TransactionTemplate nested = app.transaction();
     nested.setPropagationBehavior(TransactionDefinition.PROPAGATION_NESTED);
     app.inTransaction(
         () -> {
+          shop.change(kept, () -> app.write(kept, "new"));
           nested.executeWithoutResult(
               savepoint -> {
                 shop.change(id, () -> app.write(id, "undone"));
                 assertThat(app.name(id)).isEqualTo("undone");
                 savepoint.setRollbackOnly();
               });
-          shop.change(kept, () -> app.write(kept, "new"));
         });
-    assertThat(Servers.outboxRows(id)).isZero();
     assertThat(app.name(id)).isEqualTo("old");
     assertThat(Servers.wasEvictedByItsWriter(kept)).isTrue();
   }
@@ -297,6 +298,86 @@ class CacheableIT {
               assertThat(onAnotherThread(() -> app.name(id))).isEqualTo("old");
             });
     assertThat(app.name(id)).isEqualTo("new");
+  }
+
+  @Test
+  void aTransactionOnAnotherDataSourceKeepsItsEvictionsThoughOursAroundItIsRolledBack() {
+    DataSource second = Servers.OWNER.dataSource();
+    Runnable change =
+        () -> new JdbcTemplate(second).update("UPDATE product SET name = 'new' WHERE id = ?", id);
+    app.rollingBack(
+        () -> {
+          app.read(id);
+          new TransactionTemplate(new DataSourceTransactionManager(second))
+              .executeWithoutResult(status -> shop.changeBare(id, change));
+        });
+    assertThat(Servers.outboxRows(id)).isOne();
+  }
+
+  @Test
+  void aCachedMethodTakesNoHitWhoseEvictionIsStillUnderWay() {
+    app.name(id);
+    // As when the relay has evicted the listing, and not yet the product.
+    app.write(id, "new");
+    assertThat(shop.listing(id, () -> app.name(id))).isEqualTo("new");
+    assertThat(other.shop.listing(id, () -> "miss")).isEqualTo("new");
+
+    Cache products = app.bean(CacheManager.class).getCache("product");
+    assertThat(shop.listing(-id, () -> products.get(id) + " " + products.get(id, () -> "loaded")))
+        .isEqualTo("null loaded");
+    assertThat(app.cached(id)).isEqualTo("old");
+  }
+
+  @Test
+  void itRunsAnInnerMethodOnceForEachKeyUntilSomethingIsEvicted() {
+    AtomicInteger loads = new AtomicInteger();
+    Supplier<String> inner = () -> shop.nameUnlessVetoed(id, () -> "#" + loads.incrementAndGet());
+    Supplier<String> outer =
+        () -> {
+          String before = inner.get() + inner.get();
+          shop.changeBare(id, () -> {});
+          return before + inner.get();
+        };
+    assertThat(shop.listing(id, outer)).isEqualTo("#1#1#2");
+  }
+
+  @Test
+  void aCacheCanAllowNestedHits() {
+    shop.rate(id, () -> "cached");
+    assertThat(shop.listing(id, () -> shop.rate(id, () -> "fetched"))).isEqualTo("cached");
+  }
+
+  @Test
+  void aFutureThatFailsStillEvicts() {
+    app.name(id);
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    shop.changeLater(id, done);
+    app.write(id, "new");
+    done.completeExceptionally(new IOException());
+    assertThat(app.name(id)).isEqualTo("new");
+  }
+
+  @Test
+  void aKeyThatPostgresCannotHoldIsCachedAndEvicted() {
+    Cache cache = app.bean(CacheManager.class).getCache("product");
+    for (Object odd : List.of(LongStream.range(0, 20_000).boxed().toList(), "a\0b", "\ud800")) {
+      cache.get(odd, () -> "first");
+      assertThat(cache.get(odd, () -> "second")).isEqualTo("first");
+      cache.evict(odd);
+      assertThat(cache.get(odd)).isNull();
+    }
+  }
+
+  @Test
+  void pastItsLimitATransactionClearsTheCache() {
+    shop.rate(id, () -> "cached");
+    Cache rates = app.bean(CacheManager.class).getCache("rate");
+    app.inTransaction(() -> LongStream.rangeClosed(0, 100_000).forEach(i -> rates.evict("k" + i)));
+    assertThat(shop.rate(id, () -> "loaded")).isEqualTo("loaded");
+    assertThat(
+            Servers.OWNER.queryLong("SELECT count(*) FROM unstale.outbox WHERE cache_key ~ 'rate'"))
+        .isOne();
+    app.catchUp();
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.unstale.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.unstale.protocol.RedisUrl;
 import java.util.HashMap;
@@ -40,6 +41,17 @@ class DataRedisSettingsTest {
   void hasBootsDefaultsAndTakesIpv6() {
     assertThat(url()).isEqualTo(RedisUrl.parse("redis://localhost:6379"));
     assertThat(url("host=::1")).isEqualTo(RedisUrl.parse("redis://[::1]:6379"));
+  }
+
+  @Test
+  void refusesNodesWithNoKnownPrimary() {
+    assertThatThrownBy(() -> url("masterreplica.nodes=a:1,b:2"))
+        .hasMessageContaining("Set unstale.redis-url");
+  }
+
+  @Test
+  void takesALoneLoginInAUrlForThePasswordAsBootDoes() {
+    assertThat(url("url=redis://secret@cache")).isEqualTo(RedisUrl.parse("redis://:secret@cache"));
   }
 
   private static RedisUrl url(String... settings) {

@@ -29,9 +29,9 @@ class KeyTest {
 
   /** Its text leaves out the tenant. */
   static final class Account {
-    private final String tenant;
+    private final Object tenant;
 
-    Account(String tenant) {
+    Account(Object tenant) {
       this.tenant = tenant;
     }
 
@@ -96,6 +96,11 @@ class KeyTest {
       {new SimpleKey("null", 1), new SimpleKey(null, 1)},
       {List.of("a,b"), List.of("a", "b")},
       {new Account("a"), new Account("b")},
+      {new Account(Set.of("a")), new Account(Set.of("b"))},
+      {new Account(Map.of("k", 1)), new Account(Map.of("k", 2))},
+      {new Account(new int[] {1}), new Account(new int[] {2})},
+      {new Account(new Date(1)), new Account(new Date(2))},
+      {new Account(null), new Account("")},
       {SimpleKey.EMPTY, "SimpleKey []"}
     };
     for (Object[] pair : pairs) {

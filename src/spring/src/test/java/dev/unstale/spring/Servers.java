@@ -24,7 +24,10 @@ final class Servers {
 
   static {
     OWNER.execute("CREATE TABLE product (id bigint PRIMARY KEY, name text)");
-    OWNER.execute("GRANT ALL ON product TO PUBLIC");
+    OWNER.execute("CREATE TABLE basket (shop bigint, number bigint, product_id bigint)");
+    OWNER.execute(
+        "CREATE TABLE basket_notes (basket_shop bigint, basket_number bigint, notes text)");
+    OWNER.execute("GRANT ALL ON product, basket, basket_notes TO PUBLIC");
     OWNER.execute(
         "SELECT unstale.grant_writer(?::name)", WRITER.queryString("SELECT current_user"));
   }
@@ -50,8 +53,11 @@ final class Servers {
   }
 
   static long outboxRows(long id) {
-    return OWNER.queryLong(
-        "SELECT count(*) FROM unstale.outbox WHERE cache_key = ?", "product::" + id);
+    return outboxRows("product::" + id);
+  }
+
+  static long outboxRows(String key) {
+    return OWNER.queryLong("SELECT count(*) FROM unstale.outbox WHERE cache_key = ?", key);
   }
 
   /** Whether the transaction that last wrote the product also wrote an eviction of it. */

@@ -1,5 +1,6 @@
 package dev.unstale.spring;
 
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,21 @@ class Shop {
     return body.get();
   }
 
+  @Cacheable(cacheNames = "listing", key = "#id")
+  public String listing(long id, Supplier<String> body) {
+    return body.get();
+  }
+
+  @Cacheable(cacheNames = "rate", key = "#id")
+  public String rate(long id, Supplier<String> body) {
+    return body.get();
+  }
+
+  @Cacheable(cacheNames = "basket", key = "#id")
+  public Basket basket(Basket.Id id, Supplier<Basket> body) {
+    return body.get();
+  }
+
   @Cacheable("pair")
   public String pair(String first, String second) {
     return "none".equals(second) && !"null".equals(first) ? null : first + "|" + second;
@@ -143,6 +159,19 @@ class Shop {
   @Transactional
   public void changeAll(Runnable body) {
     body.run();
+  }
+
+  @CacheEvict(cacheNames = "product", key = "#id")
+  @Transactional
+  public void changeAndComplain(long id, Runnable body) throws IOException {
+    body.run();
+    throw new IOException("checked, so it commits");
+  }
+
+  @CachePut(cacheNames = "product", key = "#id", unless = "#result == null")
+  @Transactional
+  public String putUnlessNull(long id, Supplier<String> body) {
+    return body.get();
   }
 
   @Caching(

@@ -43,6 +43,14 @@ class StartupIT {
     }
   }
 
+  static class ChangeAtStartUp {
+    static final long ID = Servers.newProduct();
+
+    ChangeAtStartUp(Shop shop) {
+      shop.change(ID, () -> {});
+    }
+  }
+
   @Test
   void runsOnTheBootAndJedisThatTheBuildNames() {
     assertThat(SpringBootVersion.getVersion()).isEqualTo(System.getProperty("boot.version"));
@@ -71,6 +79,8 @@ class StartupIT {
         .hasStackTraceContaining("The settings of \"product\"");
     assertThatThrownBy(() -> failing("unstale.caches.product.tll=1s").run())
         .hasStackTraceContaining("unstale.caches.product.tll");
+    assertThatThrownBy(() -> failing("unstale.ssl-bundle=private").run())
+        .hasStackTraceContaining("Use a rediss URL");
   }
 
   @Test
@@ -86,6 +96,7 @@ class StartupIT {
   void springsOwnSettingsCarryOverAndAnOutageLeavesTheApplicationUp() throws Exception {
     try (RedisServer redis = RedisServer.start();
         Application app = startWebApplication(redis)) {
+      assertThat(Servers.outboxRows("shop:product::" + ChangeAtStartUp.ID)).isOne();
       long id = Servers.newProduct();
       app.shop.nameInBoth(id, () -> "first");
       assertThat(app.cached(id)).isEqualTo("first");
@@ -124,7 +135,7 @@ class StartupIT {
     redis.client().aclSetUser("shop", "on", ">p@ss+w/rd? %", "~*", "+@all");
     return new Application(
         Application.describe(JDBC_CACHE_OUTSIDE)
-            .sources(TagsAsAnything.class)
+            .sources(TagsAsAnything.class, ChangeAtStartUp.class)
             .properties(
                 "spring.main.web-application-type=servlet",
                 "server.address=127.0.0.1",

@@ -2,7 +2,9 @@ package dev.unstale.spring;
 
 import static dev.unstale.spring.Application.onAnotherThread;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -11,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -146,6 +149,69 @@ class TransactionsIT {
     assertThat(Servers.wasEvictedByItsWriter(id)).isTrue();
     assertThat(Servers.outboxRows(outer)).isZero();
     assertThat(app.name(outer)).isEqualTo("old");
+  }
+
+  @Test
+  void aChangeThatCommitsIsEvictedThoughTheMethodThrows() {
+    app.name(id);
+    assertThatThrownBy(() -> shop.changeAndComplain(id, () -> app.write(id, "new")))
+        .isInstanceOf(IOException.class);
+    assertThat(Servers.wasEvictedByItsWriter(id)).isTrue();
+    assertThat(app.name(id)).isEqualTo("new");
+
+    Runnable halfDone =
+        () -> {
+          app.write(id, "newer");
+          throw new IllegalStateException("halfway");
+        };
+    assertThatThrownBy(() -> shop.changeBare(id, halfDone)).hasMessage("halfway");
+    assertThat(app.name(id)).isEqualTo("newer");
+
+    assertThatThrownBy(() -> shop.change(id, halfDone)).hasMessage("halfway");
+    assertThat(Servers.outboxRows(id)).isEqualTo(2);
+  }
+
+  @Test
+  void aPutThatUnlessVetoesStillEvicts() {
+    app.name(id);
+    shop.putUnlessNull(
+        id,
+        () -> {
+          app.write(id, "new");
+          return null;
+        });
+    assertThat(app.name(id)).isEqualTo("new");
+  }
+
+  @Test
+  void aChangeThatCommittedApartIsEvictedThoughTheTransactionAroundItRollsBack() {
+    app.name(id);
+    TransactionTemplate apart = app.transaction();
+    apart.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+    app.rollingBack(
+        () -> shop.change(id, () -> apart.executeWithoutResult(status -> app.write(id, "new"))));
+    assertThat(app.name(id)).isEqualTo("new");
+  }
+
+  @Test
+  void evictionsJustBeforeTheCommitAreInItAndRepeatsAreMerged() {
+    long late = Servers.newProduct();
+    app.inTransaction(
+        () -> {
+          shop.change(id, () -> app.write(id, "new"));
+          shop.change(id, () -> app.write(late, "new"));
+          TransactionSynchronizationManager.registerSynchronization(
+              new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                  shop.changeBare(late, () -> {});
+                }
+              });
+        });
+    for (long each : List.of(id, late)) {
+      assertThat(Servers.wasEvictedByItsWriter(each)).isTrue();
+      assertThat(Servers.outboxRows(each)).isOne();
+    }
   }
 
   @Test

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Date;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,18 +41,38 @@ class ValueTypeTest {
 
   static class Points extends Repository<Point> {}
 
+  record Defensive(List<Animal> animals, Map<String, Integer> counts) {
+    Defensive {
+      animals = List.copyOf(animals);
+      counts = counts == null ? null : Map.copyOf(counts);
+    }
+  }
+
+  static class Kennel {
+    final Map<String, Set<Box<Animal>>> pens = new HashMap<>();
+    Animal[] queue = {new Animal()};
+    Date opened = new Date(1);
+    Defensive yard = new Defensive(List.of(new Animal()), null);
+  }
+
+  static class Lazy {
+    transient List<String> notes = new ArrayList<>();
+  }
+
+  private static final Key KEY = Key.of(1);
   private static final Point POINT = new Point(1, new BigDecimal("2.50"), LocalDate.EPOCH);
 
   @Test
   void whatComesBackAsItIsHasJson() {
-    assertThat(type(Animal.class).encode(new Animal())).asString().contains("Rex");
-    assertThat(type(byte[].class).encode(new byte[] {1})).isNotNull();
-    assertThat(type(Point[].class).encode(new Point[] {POINT})).isNotNull();
-    assertThat(type(Box.class, Point.class).encode(new Box<>(POINT))).isNotNull();
+    assertThat(type(Animal.class).pack(KEY, new Animal())).isNotNull();
+    assertThat(type(Iterable.class, Point.class).pack(KEY, List.of(POINT))).isNotNull();
+    assertThat(type(byte[].class).pack(KEY, new byte[] {1})).isNotNull();
+    assertThat(type(Point[].class).pack(KEY, new Point[] {POINT})).isNotNull();
+    assertThat(type(Box.class, Point.class).pack(KEY, new Box<>(POINT))).isNotNull();
     Set<Integer> roomy = new HashSet<>(1024);
     roomy.addAll(List.of(1, 16, 33));
-    assertThat(type(HashSet.class, Integer.class).encode(roomy)).isNotNull();
-    assertThat(type(Map.class, String.class, Point.class).encode(Map.of("a", POINT, "b", POINT)))
+    assertThat(type(HashSet.class, Integer.class).pack(KEY, roomy)).isNotNull();
+    assertThat(type(Map.class, String.class, Point.class).pack(KEY, Map.of("a", POINT, "b", POINT)))
         .isNotNull();
   }
 
@@ -62,13 +85,13 @@ class ValueTypeTest {
     SortedSet<Integer> descending = new TreeSet<>(Comparator.reverseOrder());
     descending.addAll(List.of(1, 2));
 
-    assertThat(type(Animal.class).encode(new Dog())).isNull();
-    assertThat(type(Animal.class).encode(withDog)).isNull();
-    assertThat(type(Animal.class).encode(narcissist)).isNull();
-    assertThat(type(Untyped.class).encode(new Untyped(1))).isNull();
-    assertThat(type(SortedSet.class, Integer.class).encode(descending)).isNull();
-    assertThat(type(Runnable.class).encode(new Thread())).isNull();
-    assertThat(type(Thread.class).encode(new Thread())).isNull();
+    assertThat(type(Animal.class).pack(KEY, new Dog())).isNull();
+    assertThat(type(Animal.class).pack(KEY, withDog)).isNull();
+    assertThat(type(Animal.class).pack(KEY, narcissist)).isNull();
+    assertThat(type(Untyped.class).pack(KEY, new Untyped(1))).isNull();
+    assertThat(type(SortedSet.class, Integer.class).pack(KEY, descending)).isNull();
+    assertThat(type(Runnable.class).pack(KEY, new Thread())).isNull();
+    assertThat(type(Thread.class).pack(KEY, new Thread())).isNull();
   }
 
   @Test
@@ -76,17 +99,47 @@ class ValueTypeTest {
     ResolvableType declared =
         ResolvableType.forMethodReturnType(Repository.class.getMethod("all"), Points.class);
     ValueType type = new ValueType(declared, any -> null);
-    assertThat(type.decode(type.encode(List.of(POINT)))).isEqualTo(List.of(POINT));
+    assertThat(type.pack(KEY, List.of(POINT)).read(type, KEY)).isEqualTo(List.of(POINT));
     assertThat(type.digest).isEqualTo(type(List.class, Point.class).digest);
     assertThat(type.digest).isNotEqualTo(type(List.class, Animal.class).digest);
   }
 
   @Test
-  void onlyWhatIsImmutableThroughoutIsShared() {
-    assertThat(type(Point.class).immutable).isTrue();
-    assertThat(type(Box.class, Point.class).immutable).isTrue();
-    assertThat(type(Box.class, Animal.class).immutable).isFalse();
-    assertThat(type(List.class, Point.class).immutable).isFalse();
+  void whatIsImmutableThroughoutIsShared() {
+    ValueType type = type(List.class, Point.class);
+    Entry entry = type.pack(KEY, List.of(POINT));
+    List<?> first = (List<?>) entry.read(type, KEY);
+    List<?> second = (List<?>) entry.read(type, KEY);
+    assertThat(second).isNotSameAs(first);
+    assertThat(second.get(0)).isSameAs(first.get(0));
+  }
+
+  @Test
+  void nothingThatACallerChangesReachesTheNext() {
+    Kennel kennel = new Kennel();
+    kennel.pens.put("a", Set.of(new Box<>(new Animal())));
+    ValueType type = type(Kennel.class);
+    Entry entry = type.pack(KEY, kennel);
+    Kennel first = (Kennel) entry.read(type, KEY);
+    first.pens.get("a").iterator().next().content().name = "changed";
+    first.pens.put("b", Set.of());
+    first.queue[0].name = "changed";
+    first.opened.setTime(2);
+    first.yard.animals().get(0).name = "changed";
+    assertThat(entry.read(type, KEY)).usingRecursiveComparison().isEqualTo(kennel);
+    assertThat(type.isCopyable()).isTrue();
+  }
+
+  @Test
+  void whatCannotBeCopiedIsDecodedEachTime() {
+    ValueType type = type(Lazy.class);
+    Entry entry = type.pack(KEY, new Lazy());
+    ((Lazy) entry.read(type, KEY)).notes.add("changed");
+    assertThat(((Lazy) entry.read(type, KEY)).notes).isEmpty();
+
+    Defensive counted = new Defensive(List.of(), Map.of("a", 1));
+    ValueType other = type(Defensive.class);
+    assertThat(other.pack(KEY, counted).read(other, KEY)).isEqualTo(counted);
   }
 
   private static ValueType type(Class<?> raw, Class<?>... arguments) {
