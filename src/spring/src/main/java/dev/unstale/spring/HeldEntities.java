@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import org.hibernate.CacheMode;
 import org.hibernate.Hibernate;
 import org.hibernate.Session;
+import org.hibernate.SessionFactory;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
@@ -68,7 +69,7 @@ final class HeldEntities {
     try {
       return entityManager instanceof SessionImplementor session
           && question.test(new HeldEntities(session));
-    } catch (RuntimeException cannotTell) {
+    } catch (RuntimeException | LinkageError cannotTell) {
       return false;
     }
   }
@@ -110,7 +111,9 @@ final class HeldEntities {
   /** Neither starts a transaction that would outlast it, nor spoils one by failing. */
   private boolean compareWithoutTrace(Connection connection) throws SQLException {
     Savepoint savepoint = BoundConnection.isIdle(connection) ? null : savepoint(connection);
-    try (Session fresh = factory.withOptions().connection(connection).openSession()) {
+    // Hibernate 6 and 7 agree only on the public interface's builder.
+    SessionFactory sessions = factory;
+    try (Session fresh = sessions.withOptions().connection(connection).openSession()) {
       fresh.setCacheMode(CacheMode.IGNORE);
       fresh.setDefaultReadOnly(true);
       return Arrays.stream(context.reentrantSafeEntityEntries())

@@ -61,6 +61,8 @@ final class Likeness {
     return true;
   }
 
+  /** A collection's own fields are not written, so a cycle in them, as in Hibernate's, is none. */
+  @SuppressWarnings("ReferenceEquality")
   private static boolean containersAlike(Object value, Object copy, int depth) {
     if (value instanceof Map<?, ?> map) {
       return copy instanceof Map<?, ?> other && mapsAlike(map, other, depth);
@@ -72,7 +74,9 @@ final class Likeness {
     return copy instanceof Collection<?> other
         && (value instanceof Set) == (copy instanceof Set)
         && inOrder(ordered((Collection<?>) value, other), other, depth)
-        && (value.getClass() != copy.getClass() || fieldsAlike(value, copy, depth));
+        && (value.getClass() != copy.getClass()
+            || value == copy
+            || fieldsAlike(value, copy, depth));
   }
 
   private static boolean mapsAlike(Map<?, ?> map, Map<?, ?> copy, int depth) {
