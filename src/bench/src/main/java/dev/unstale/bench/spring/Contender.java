@@ -12,6 +12,7 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
@@ -20,8 +21,8 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 
 /** A cache manager, in a Boot application of its own. */
 enum Contender {
-  UNSTALE_L1("Unstale, L1 hit"),
-  UNSTALE_L2("Unstale, L2 hit"),
+  UNSTALE_L1("Unstale"),
+  UNSTALE_L2("Unstale without L1"),
   LETTUCE("Spring Data Redis on Lettuce"),
   JEDIS("Spring Data Redis on Jedis");
 
@@ -62,7 +63,10 @@ enum Contender {
     return title;
   }
 
-  /** Spring Data Redis as it comes, but for a prefix that keeps it off Unstale's keys. */
+  /**
+   * Spring Data Redis as it comes, but for a prefix that keeps it off Unstale's keys, and for
+   * waiting until Redis has each write.
+   */
   private static ConfigurableApplicationContext withPeer(
       SpringApplicationBuilder application, RedisConnectionFactory connections) {
     RedisCacheConfiguration defaults =
@@ -72,7 +76,11 @@ enum Contender {
           context.registerBean(RedisConnectionFactory.class, () -> connections);
           context.registerBean(
               CacheManager.class,
-              () -> RedisCacheManager.builder(connections).cacheDefaults(defaults).build());
+              () ->
+                  RedisCacheManager.builder(
+                          RedisCacheWriter.create(connections, writer -> writer.immediateWrites()))
+                      .cacheDefaults(defaults)
+                      .build());
         };
     return application.properties("unstale.enabled=false").initializers(beans).run();
   }
