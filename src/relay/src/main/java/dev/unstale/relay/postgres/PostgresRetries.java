@@ -10,9 +10,14 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Refused keys in {@code unstale.retry} and {@code unstale.dead_letter}, one row for each key. */
 public final class PostgresRetries implements Retries {
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresRetries.class);
+  private static final long WARN_EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
   /** A key that is refused again costs the main loop far more than a good one. */
   private static final int MAX_REQUEUED = 1000;
 
@@ -71,6 +76,7 @@ public final class PostgresRetries implements Retries {
   private final String target;
   private final Backoff backoff;
   private final AtomicBoolean anyRecorded = new AtomicBoolean();
+  private long nextWarningNanos = System.nanoTime();
   private volatile long nextLookNanos = System.nanoTime();
 
   public PostgresRetries(Database database, String target, Backoff backoff) {
@@ -96,6 +102,10 @@ public final class PostgresRetries implements Retries {
         rows.stream().map(Row::failingSince).toArray(String[]::new),
         refusals.stream().map(this::delayMillis).toArray(Long[]::new));
     anyRecorded.set(true);
+    refusals.stream()
+        .filter(refusal -> refusal.kind() != Refusal.Kind.POSTPONED)
+        .findFirst()
+        .ifPresent(this::warn);
   }
 
   @Override
@@ -107,6 +117,13 @@ public final class PostgresRetries implements Retries {
     if (!database.query(ANY_WAITING, row -> true, target).isEmpty()) {
       nextLookNanos = System.nanoTime();
       database.update(REQUEUE_DUE, target, MAX_REQUEUED);
+    }
+  }
+
+  private void warn(Refusal refusal) {
+    if (System.nanoTime() - nextWarningNanos >= 0) {
+      nextWarningNanos = System.nanoTime() + WARN_EVERY_NANOS;
+      LOG.warn("Some keys were not evicted ({}). Run: unstale status", refusal.error());
     }
   }
 

@@ -30,6 +30,7 @@ class RefusedKeyIT {
       assertThat(unstale(0, "dead", "list", "--json"))
           .contains("NOPERM", "\"attempts\":3", "\"cache_key\":\"cart:1\"");
       assertThat(unstale(1, "why", "cart:1")).contains("unstale dead retry 1");
+      assertThat(relay.log()).containsOnlyOnce("Some keys were not evicted (NOPERM");
 
       operator.redis.client().aclSetUser("relay", "~cart:*");
       assertThat(unstale(0, "dead", "retry", "1")).contains("Queued 1 dead letter");

@@ -127,7 +127,7 @@ class OutboxReadingIT {
               ('evict_prefix', repeat('*[\\', 21845), 'v', NULL, 1, NULL),
               ('evict_prefix', 'unstale', NULL, NULL, NULL, NULL),
               ('evict_template', 'é:{}', NULL, NULL, NULL, NULL),
-              ('evict_template', 'a' || repeat('{}a', 32) || '{*}', NULL, NULL, NULL, NULL),
+              ('evict_template', 'a' || repeat('{}a', 31) || '{*}', NULL, NULL, NULL, NULL),
               ('bloom_add', 'missing', repeat('i', 65536), NULL, 1, NULL),
               ('bloom_add', 'missing', '', NULL, NULL, NULL),
               ('bloom_void', 'missing', NULL, NULL, NULL, NULL),
