@@ -22,6 +22,11 @@ record Address<K>(K key, String name, List<String> tags) {
   }
 
   boolean isUnder(List<String> prefixes) {
-    return !prefixes.isEmpty() && anyKey(each -> prefixes.stream().anyMatch(each::startsWith));
+    for (String prefix : prefixes) {
+      if (anyKey(each -> each.startsWith(prefix))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -48,6 +48,9 @@ final class Attempt<K, V> {
   /** The value, if Redis had it. */
   @Nullable Known<V> found;
 
+  /** Why its load failed or was turned away. */
+  @Nullable RuntimeException failure;
+
   /** The flight inside whose load this one runs. */
   @Nullable Flight<V> outer;
 
@@ -56,6 +59,7 @@ final class Attempt<K, V> {
 
   // What the next look writes.
   boolean wantsLease;
+  boolean offersLease = true;
   boolean lacksTags;
   @Nullable String replaces;
   @Nullable StoredEntry claim;
@@ -78,9 +82,14 @@ final class Attempt<K, V> {
 
   /** Ends the search for this thread and for those who wait; null leaves them to themselves. */
   void end(@Nullable Supplier<Optional<V>> result) {
+    end(result, true);
+  }
+
+  /** The same, where a result that is not shared also leaves the waiters to themselves. */
+  void end(@Nullable Supplier<Optional<V>> result, boolean shared) {
     step = Step.DONE;
     outcome = result;
-    flight.land(result);
+    flight.land(shared ? result : null);
     if (outer != null) {
       outer.reentered.set(false);
     }

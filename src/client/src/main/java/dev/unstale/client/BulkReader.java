@@ -1,103 +1,164 @@
 package dev.unstale.client;
 
+
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The read path of many keys, which share round trips and calls of the loader. */
+/** The read path of many keys, which share round trips, waits and calls of the loader. */
 final class BulkReader<K, V> {
 
   static final int PAGE_KEYS = 1_000;
+
+  /** For more keys, leases that mostly go unused cost more than a second trip for the misses. */
+  private static final int MAX_OFFERED_LEASES = 100;
+
+  /** Keys that load one by one are stored in groups: a whole page could outlast its leases. */
+  private static final int ONE_BY_ONE_KEYS = 16;
 
   private final Parts<V> parts;
   private final KeySpace<K> keys;
   private final Searches<V> searches;
   private final Reader<K, V> reader;
+  private final BulkLoader<K, V> loader;
+  private final int keysPerLoad;
 
-  BulkReader(Parts<V> parts, KeySpace<K> keys, Searches<V> searches, Reader<K, V> reader) {
+  BulkReader(
+      Parts<V> parts,
+      KeySpace<K> keys,
+      Searches<V> searches,
+      Reader<K, V> reader,
+      Loader<K, V> loader,
+      @Nullable BulkLoader<K, V> bulkLoader) {
     this.parts = parts;
     this.keys = keys;
     this.searches = searches;
     this.reader = reader;
+    this.loader = bulkLoader == null ? oneByOne(loader) : bulkLoader;
+    this.keysPerLoad = bulkLoader == null ? ONE_BY_ONE_KEYS : PAGE_KEYS;
   }
 
-  static <K, V> BulkLoader<K, V> oneByOne(Loader<K, V> loader) {
-    return keys -> {
-      Map<K, V> values = new HashMap<>();
-      for (K key : keys) {
-        V value = loader.load(key);
-        if (value != null) {
-          values.put(key, value);
-        }
-      }
-      return values;
-    };
-  }
-
-  /** Reads at most {@link #PAGE_KEYS} distinct keys. */
-  Map<K, Optional<V>> read(List<K> page, BulkLoader<K, V> loader) throws InterruptedException {
+  /**
+   * Reads at most {@link #PAGE_KEYS} distinct keys. As for one key, a flight that is abandoned or
+   * hangs gets one successor; but all keys wait together, so twice at most in all.
+   */
+  Map<K, Optional<V>> read(List<K> page) throws InterruptedException {
     Map<K, Optional<V>> values = new HashMap<>();
-    List<Attempt<K, V>> attempts = new ArrayList<>();
-    List<K> elsewhere = new ArrayList<>();
-    boolean writing = parts.ownWrites().isWriting();
-    try {
-      for (K key : page) {
-        Address<K> address = keys.address(key);
-        Known<V> known = writing ? null : inLevel1(address);
-        Attempt<K, V> attempt = known == null ? start(address, writing) : null;
-        if (known != null) {
-          values.put(key, known.value());
-        } else if (attempt != null) {
-          attempts.add(attempt);
-        } else {
-          elsewhere.add(key);
-        }
-      }
-      run(attempts, loader);
-    } finally {
-      searches.filler().abandon(attempts);
-      attempts.forEach(reader::count);
-    }
-    for (Attempt<K, V> attempt : attempts) {
-      values.put(attempt.address.key(), attempt.result());
-    }
-    // Only now, with no flight of its own open, may this thread wait for those of others.
-    for (K key : elsewhere) {
-      values.put(key, reader.load(key, reader.lookup(key), k -> loader.loadAll(Set.of(k)).get(k)));
+    List<K> rest = page;
+    Map<K, Flight<V>> awaited = Map.of();
+    for (int waits = 0; !rest.isEmpty(); waits++) {
+      Round round = new Round(values, awaited, waits == 2);
+      round.lead(rest);
+      awaited = round.joined;
+      parts.counters().waits.add(waits == 0 ? awaited.size() : 0);
+      // Only now, with no flight of its own open, may this thread wait for those of others.
+      rest = round.await();
     }
     return values;
   }
 
-  private @Nullable Known<V> inLevel1(Address<K> address) {
-    long upto = parts.announcements().upto();
-    Slot<V> slot = parts.level1().open(address);
-    Known<V> known = slot.known();
-    if (known == null || !searches.isUsable(known, upto)) {
-      return null;
+  /** One search for the keys that nobody else is searching for, and one wait for the others. */
+  private final class Round {
+    private final Map<K, Optional<V>> values;
+    private final Map<K, Flight<V>> awaitedBefore;
+    private final boolean alone;
+    private final List<Attempt<K, V>> attempts = new ArrayList<>();
+    private final Map<K, Flight<V>> joined = new LinkedHashMap<>();
+
+    Round(Map<K, Optional<V>> values, Map<K, Flight<V>> awaitedBefore, boolean alone) {
+      this.values = values;
+      this.awaitedBefore = awaitedBefore;
+      this.alone = alone;
     }
+
+    void lead(List<K> wanted) throws InterruptedException {
+      boolean writing = parts.ownWrites().isWriting();
+      try {
+        for (K key : wanted) {
+          Address<K> address = keys.address(key);
+          if (writing && !parts.ownWrites().hasChanged(address)) {
+            attempts.add(searches.readOnly(address));
+          } else if (writing || alone) {
+            attempts.add(searches.uncached(address, !writing));
+          } else {
+            board(address);
+          }
+        }
+        run(attempts);
+      } finally {
+        searches.filler().abandon(attempts);
+        attempts.forEach(reader::count);
+      }
+      attempts.forEach(attempt -> values.put(attempt.address.key(), attempt.result()));
+    }
+
+    /** Returns the keys whose flights gave no answer in time. */
+    List<K> await() throws InterruptedException {
+      long deadline = System.nanoTime() + parts.policy().maxWait().toNanos();
+      List<K> rest = new ArrayList<>();
+      for (Map.Entry<K, Flight<V>> each : joined.entrySet()) {
+        K key = each.getKey();
+        Flight<V> flight = each.getValue();
+        if (flight.isLedByThisThread()) {
+          values.put(
+              key, reader.load(key, reader.lookup(key), k -> loader.loadAll(Set.of(k)).get(k)));
+          continue;
+        }
+        Duration left = Duration.ofNanos(deadline - System.nanoTime());
+        Supplier<Optional<V>> outcome = flight.await(left) ? flight.outcome() : null;
+        if (outcome == null) {
+          rest.add(key);
+        } else {
+          parts.counters().misses.increment();
+          values.put(key, outcome.get());
+        }
+      }
+      return rest;
+    }
+
+    private void board(Address<K> address) {
+      Flight<V> mine = new Flight<>();
+      Flight<V> flight = null;
+      while (flight == null) {
+        long upto = parts.announcements().upto();
+        Slot<V> slot = parts.level1().open(address);
+        Known<V> known = slot.known();
+        if (known != null && searches.isUsable(known, upto)) {
+          values.put(address.key(), serve(address, slot, known, upto));
+          return;
+        }
+        flight = slot.board(mine, known);
+        if (mine.equals(flight)) {
+          attempts.add(searches.attempt(address, slot, mine));
+        } else if (flight != null
+            && flight.equals(awaitedBefore.get(address.key()))
+            && flight.second()) {
+          attempts.add(searches.second(address, slot, flight));
+        } else if (flight != null) {
+          joined.put(address.key(), flight);
+        }
+      }
+    }
+  }
+
+  private Optional<V> serve(Address<K> address, Slot<V> slot, Known<V> known, long upto) {
     reader.hit(parts.counters().l1Hits, address.key(), known);
     if (searches.takeRefreshTurn(slot, known, upto)) {
       reader.refreshIfDue(address, known);
     }
-    return known;
+    return known.value();
   }
 
-  private @Nullable Attempt<K, V> start(Address<K> address, boolean writing) {
-    if (!writing) {
-      return searches.tryLead(address, parts.level1().open(address));
-    }
-    return parts.ownWrites().hasChanged(address)
-        ? searches.uncached(address, false)
-        : searches.readOnly(address);
-  }
-
-  private void run(List<Attempt<K, V>> attempts, BulkLoader<K, V> loader)
-      throws InterruptedException {
+  private void run(List<Attempt<K, V>> attempts) throws InterruptedException {
+    attempts.forEach(attempt -> attempt.offersLease = attempts.size() <= MAX_OFFERED_LEASES);
     long deadline = searches.deadline();
     while (true) {
       searches.finder().advance(attempts, deadline);
@@ -106,15 +167,19 @@ final class BulkReader<K, V> {
       if (ready.isEmpty()) {
         return;
       }
-      Filler<V>.Load load = searches.filler().admit(ready);
+      List<Attempt<K, V>> group = ready.subList(0, Math.min(ready.size(), keysPerLoad));
+      Filler<V>.Load load = searches.filler().admit(group);
       if (load != null) {
-        load(load, ready.stream().map(attempt -> attempt.address.key()).toList(), loader);
+        load(load, group.stream().map(attempt -> attempt.address.key()).toList());
+      }
+      RuntimeException failure = group.get(0).failure;
+      if (failure != null) {
+        searches.filler().fail(ready.subList(group.size(), ready.size()), failure, false);
       }
     }
   }
 
-  private void load(Filler<V>.Load load, List<K> missing, BulkLoader<K, V> loader)
-      throws InterruptedException {
+  private void load(Filler<V>.Load load, List<K> missing) throws InterruptedException {
     try {
       Map<K, V> loaded = loader.loadAll(new LinkedHashSet<>(missing));
       load.complete(missing.stream().map(key -> Optional.ofNullable(loaded.get(key))).toList());
@@ -128,5 +193,18 @@ final class BulkReader<K, V> {
     } finally {
       load.abandon();
     }
+  }
+
+  private static <K, V> BulkLoader<K, V> oneByOne(Loader<K, V> loader) {
+    return keys -> {
+      Map<K, V> values = new HashMap<>();
+      for (K key : keys) {
+        V value = loader.load(key);
+        if (value != null) {
+          values.put(key, value);
+        }
+      }
+      return values;
+    };
   }
 }

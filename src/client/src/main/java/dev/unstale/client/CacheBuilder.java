@@ -155,7 +155,10 @@ public final class CacheBuilder<K, V> {
     return this;
   }
 
-  /** Spells a key. Needed unless keys are text, numbers, booleans, enums, UUIDs or dates. */
+  /**
+   * Spells a key, from nothing but the key, which must be immutable. Needed unless keys are
+   * strings, numbers, booleans, enums, UUIDs or dates.
+   */
   public <T extends K> CacheBuilder<T, V> keyFormat(Function<T, String> format) {
     CacheBuilder<T, V> self = narrowed();
     self.keyFormat = Objects.requireNonNull(format);

@@ -2,7 +2,6 @@ package dev.unstale.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.gson.TypeAdapter;
 import com.google.gson.reflect.TypeToken;
 import java.util.function.Function;
 
@@ -35,9 +34,9 @@ public interface Codec<V> {
 
   /** JSON for a generic type, as in {@code Codec.json(new TypeToken<List<Product>>() {})}. */
   static <V> Codec<V> json(TypeToken<V> type) {
-    TypeAdapter<V> adapter = Json.adapter(type);
+    Json.check(type);
     return of(
-        value -> adapter.toJson(value).getBytes(UTF_8),
+        value -> Json.write(value, type).getBytes(UTF_8),
         bytes -> Json.read(new String(bytes, UTF_8), type));
   }
 

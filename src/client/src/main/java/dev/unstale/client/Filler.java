@@ -35,7 +35,7 @@ final class Filler<V> {
       return new Load(attempts, bulkhead.enter());
     } catch (OverloadedException e) {
       counters.rejections.increment();
-      fail(attempts, e);
+      fail(attempts, e, true);
       return null;
     }
   }
@@ -74,7 +74,7 @@ final class Filler<V> {
       return end(
           () -> {
             counters.loadFailures.increment();
-            Filler.this.fail(attempts, failure);
+            Filler.this.fail(attempts, failure, attempts.size() == 1);
           });
     }
 
@@ -161,10 +161,12 @@ final class Filler<V> {
     return new Level2.Swap(attempt, entry.toBytes(), ttlMillis);
   }
 
-  private void fail(List<? extends Attempt<?, V>> attempts, RuntimeException failure) {
+  /** Waiters must not share a failure that another key may have caused. */
+  void fail(List<? extends Attempt<?, V>> attempts, RuntimeException failure, boolean shared) {
     release(attempts);
     long now = parts.ticker().now();
     for (Attempt<?, V> attempt : attempts) {
+      attempt.failure = failure;
       Known<V> current = attempt.current;
       if (current != null
           && !(attempt.cached && attempt.slot.isClosed())
@@ -181,7 +183,8 @@ final class Filler<V> {
             }
             counters.staleServed.increment();
             return stale.value();
-          });
+          },
+          shared);
     }
   }
 

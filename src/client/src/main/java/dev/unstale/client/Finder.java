@@ -49,7 +49,11 @@ final class Finder<V> {
         TimeUnit.NANOSECONDS.sleep(pause);
         pause = Math.min(pause * 3 / 2, LONGEST_PAUSE_NANOS);
       }
-      look(next, deadline);
+      for (int from = 0; from < next.size(); ) {
+        int to = Math.min(next.size(), from + parts.level2().keysPerLook());
+        look(next.subList(from, to), deadline);
+        from = to;
+      }
     }
   }
 
@@ -102,6 +106,8 @@ final class Finder<V> {
     attempt.lacksTags = seen.tagTokens() == null;
     attempt.seenAtMillis = seen.clock().toRedis(now);
     attempt.replaces = null;
+    boolean offered = attempt.offersLease;
+    attempt.offersLease = true;
     if (attempt.holdsKey) {
       serveWaiters(attempt, now);
       return attempt.lacksTags ? contest(attempt, seen) : Attempt.Step.LOAD;
@@ -109,6 +115,9 @@ final class Finder<V> {
     attempt.claim = null;
     if (!attempt.keep) {
       return Attempt.Step.LOAD;
+    }
+    if (bytes == null && !offered) {
+      return contest(attempt, seen);
     }
     if (entry == null) {
       return replace(attempt, seen, bytes == null ? "" : StoredEntry.tokenOf(bytes));

@@ -8,6 +8,7 @@ import com.google.gson.reflect.TypeToken;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +24,9 @@ import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Date;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 
 /** Gson, set up so that a value comes back as it went in. */
 final class Json {
@@ -49,14 +52,24 @@ final class Json {
           .registerTypeAdapter(MonthDay.class, iso(MonthDay::parse))
           .registerTypeHierarchyAdapter(ZoneId.class, iso(ZoneId::of))
           // Gson's own forms of these drop fractions of a second and depend on the time zone.
-          .registerTypeAdapter(Date.class, instant(Date::toInstant, Date::from))
+          .registerTypeAdapter(Date.class, date(Date::new))
+          .registerTypeAdapter(java.sql.Date.class, date(java.sql.Date::new))
+          .registerTypeAdapter(Time.class, date(Time::new))
           .registerTypeAdapter(Timestamp.class, instant(Timestamp::toInstant, Timestamp::from))
           .create();
 
   private Json() {}
 
-  static <V> TypeAdapter<V> adapter(TypeToken<V> type) {
-    return GSON.getAdapter(type);
+  /** Throws for a type that Gson cannot handle. */
+  static void check(TypeToken<?> type) {
+    Objects.requireNonNull(GSON.getAdapter(type));
+  }
+
+  /** Through {@link Gson}, whose settings an adapter alone would not apply. */
+  static <V> String write(V value, TypeToken<V> type) {
+    StringBuilder json = new StringBuilder();
+    GSON.toJson(value, type.getType(), json);
+    return json.toString();
   }
 
   static <V> V read(String json, TypeToken<V> type) {
@@ -65,6 +78,12 @@ final class Json {
 
   private static <T> TypeAdapter<T> iso(Function<String, T> parse) {
     return text(Object::toString, parse);
+  }
+
+  @SuppressWarnings("JavaUtilDate") // JDBC's subclasses refuse toInstant.
+  private static <T extends Date> TypeAdapter<T> date(LongFunction<T> ofMillis) {
+    return instant(
+        date -> Instant.ofEpochMilli(date.getTime()), at -> ofMillis.apply(at.toEpochMilli()));
   }
 
   private static <T> TypeAdapter<T> instant(Function<T, Instant> to, Function<Instant, T> from) {

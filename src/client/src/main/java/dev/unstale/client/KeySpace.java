@@ -1,11 +1,14 @@
 package dev.unstale.client;
 
 import dev.unstale.protocol.RedisKeys;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,20 @@ import org.jspecify.annotations.Nullable;
 final class KeySpace<K> {
 
   private static final int MAX_TAGS = 64;
+  private static final Set<Class<?>> PLAIN_TYPES =
+      Set.of(
+          String.class,
+          Character.class,
+          Boolean.class,
+          UUID.class,
+          Byte.class,
+          Short.class,
+          Integer.class,
+          Long.class,
+          Float.class,
+          Double.class,
+          BigInteger.class,
+          BigDecimal.class);
 
   private final String cachePrefix;
   private final RedisKeys redisKeys;
@@ -37,17 +54,12 @@ final class KeySpace<K> {
         "Keys that start with \"unstale:\" belong to Unstale. Give the cache another name.");
   }
 
-  /** Only these types are sure to spell equal keys alike, and unequal keys differently. */
+  /** Only these types never change, and spell equal keys alike and unequal keys differently. */
   static String plainText(Object key) {
     if (key instanceof Enum<?> constant) {
       return constant.name();
     }
-    if (key instanceof CharSequence
-        || key instanceof Number
-        || key instanceof UUID
-        || key instanceof Boolean
-        || key instanceof Character
-        || key instanceof TemporalAccessor) {
+    if (PLAIN_TYPES.contains(key.getClass()) || key instanceof TemporalAccessor) {
       return key.toString();
     }
     throw new IllegalArgumentException(

@@ -21,7 +21,7 @@ final class Leg {
   final class Answer {
     private final String key;
     private @Nullable Object reply;
-    private boolean moved;
+    private boolean redirected;
 
     private Answer(String key) {
       this.key = key;
@@ -29,6 +29,11 @@ final class Leg {
 
     boolean isError() {
       return reply instanceof ReplyError;
+    }
+
+    /** Whether it ran on another primary, and so after all of this leg that was not redirected. */
+    boolean wasRedirected() {
+      return redirected;
     }
 
     boolean isOne() {
@@ -40,9 +45,9 @@ final class Leg {
       return reply instanceof byte[] bytes ? bytes : null;
     }
 
-    /** A key that has moved was read on a primary whose promise this leg did not see. */
+    /** A redirected key was read on a primary whose promise this leg did not see. */
     long localUpto(long now) {
-      return moved ? Ticker.NEVER : node.clock.toLocal(upto.millis(), now);
+      return redirected ? Ticker.NEVER : node.clock.toLocal(upto.millis(), now);
     }
 
     boolean isSwept() {
@@ -131,7 +136,7 @@ final class Leg {
 
   private @Nullable Object redirected(Answer answer, Command command, @Nullable Object reply) {
     if (reply instanceof ReplyError error && error.redirect(node.primary.endpoint()) != null) {
-      answer.moved = error.code().equals("MOVED");
+      answer.redirected = true;
       return router.pipeline(answer.key, List.of(command)).get(0);
     }
     return reply;

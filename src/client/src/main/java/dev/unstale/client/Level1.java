@@ -31,9 +31,10 @@ final class Level1<V> {
     this.ownTag = keys.ownTag();
     this.enabled = policy.l1Capacity() > 0;
     this.lastKnown = lastKnown;
-    // Caffeine is given no expiry, since a read checks the time anyway.
+    // Caffeine is given no expiry, since a read checks the time anyway, and no thread to wake.
     Caffeine<Object, Slot<V>> builder =
         Caffeine.newBuilder()
+            .executor(Runnable::run)
             .evictionListener(
                 (@Nullable Object key, @Nullable Slot<V> slot, RemovalCause cause) ->
                     unlist(Objects.requireNonNull(slot)));
@@ -47,8 +48,12 @@ final class Level1<V> {
                 .build();
   }
 
-  @Nullable Known<V> find(Object key) {
-    Slot<V> slot = byKey.getIfPresent(key);
+  /** Tells Caffeine of a hot key's reads only now and then: that is much of a hit's cost. */
+  @Nullable Known<V> find(Object key, long now) {
+    Slot<V> slot = byKey.policy().getIfPresentQuietly(key);
+    if (slot != null && slot.takeRecordingTurn(now)) {
+      slot = byKey.getIfPresent(key);
+    }
     return slot == null ? null : slot.known();
   }
 
@@ -103,9 +108,17 @@ final class Level1<V> {
     }
   }
 
+  /** Visits every entry, but only if a prefix could cover a key of this cache or a tag. */
   void evictUnder(List<String> prefixes) {
+    List<String> near =
+        prefixes.stream()
+            .filter(each -> overlap(each, redisPrefix) || overlap(each, RedisKeys.TAGS))
+            .toList();
+    if (near.isEmpty()) {
+      return;
+    }
     for (Slot<V> slot : byName.values()) {
-      if (slot.address.isUnder(prefixes)) {
+      if (slot.address.isUnder(near)) {
         close(slot);
       }
     }
@@ -134,6 +147,10 @@ final class Level1<V> {
     Set<Slot<V>> all = slots == null ? ConcurrentHashMap.newKeySet(1) : slots;
     all.add(slot);
     return all;
+  }
+
+  private static boolean overlap(String one, String other) {
+    return one.startsWith(other) || other.startsWith(one);
   }
 
   private static List<String> otherTags(Slot<?> slot) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One cache's commands to Redis; each method is one round trip, and may throw {@link RedisFailure}.
- * A look always offers a lease too, so that a miss needs no second trip to take one.
+ * A look usually offers a lease too, so that a miss needs no second trip to take one.
  */
 final class Level2<V> {
 
@@ -34,6 +34,8 @@ final class Level2<V> {
   private static final Script SWAP = Script.load(Level2.class, "swap.lua");
   private static final int VERSION_DIGITS = 19;
   private static final int TOKEN_LENGTH = 16;
+  private static final long TRIP_BYTES = 16 << 20;
+  private static final long SMALL_BYTES = TRIP_BYTES / BulkReader.PAGE_KEYS;
 
   private final Policy<V> policy;
   private final Nodes nodes;
@@ -41,6 +43,9 @@ final class Level2<V> {
   private final Ticker ticker;
   private final long leaseMillis;
   private final long tagMillis;
+
+  /** The mean size of the values last seen. Until there is one, they are taken to be large. */
+  private volatile long valueBytes = 1 << 20;
 
   Level2(Policy<V> policy, Nodes nodes, Tokens tokens, Ticker ticker) {
     this.policy = policy;
@@ -51,18 +56,28 @@ final class Level2<V> {
     this.tagMillis = policy.ttl().toMillis() + leaseMillis;
   }
 
+  /** Redis sends nothing until it has built a whole reply, so a huge one would time out. */
+  int keysPerLook() {
+    return (int) Math.max(1, TRIP_BYTES / valueBytes);
+  }
+
   List<Sighting> look(List<? extends Attempt<?, V>> attempts) {
     Trip trip = nodes.trip();
     List<Question> questions = new ArrayList<>(attempts.size());
+    Set<String> offeredTags = new HashSet<>();
     for (Attempt<?, V> attempt : attempts) {
-      questions.add(ask(trip, attempt));
+      questions.add(ask(trip, attempt, offeredTags));
     }
     trip.run();
     long now = ticker.now();
     List<Sighting> sightings = new ArrayList<>(attempts.size());
+    long bytes = 0;
     for (Question question : questions) {
       sightings.add(sighting(question, now));
+      byte[] data = question.data().bytes();
+      bytes += data == null ? 0 : data.length;
     }
+    learn(bytes / questions.size());
     return sightings;
   }
 
@@ -83,7 +98,9 @@ final class Level2<V> {
     }
     trip.run();
     List<Boolean> stored = new ArrayList<>(swaps.size());
+    long bytes = 0;
     for (int i = 0; i < swaps.size(); i++) {
+      bytes += swaps.get(i).bytes().length;
       Question question = questions.get(i);
       if (question.data().isError()) {
         throw new RedisFailure("Redis refused to store a value");
@@ -91,12 +108,22 @@ final class Level2<V> {
       String tagTokens = swaps.get(i).attempt().tagTokens;
       stored.add(question.data().isOne() && Objects.equals(joined(question.tags()), tagTokens));
     }
+    learn(bytes / swaps.size());
     return stored;
   }
 
-  private Question ask(Trip trip, Attempt<?, V> attempt) {
+  /** It rises at once and falls by steps, since a lease or an absence says little of the values. */
+  private void learn(long meanBytes) {
+    long next = Math.max(SMALL_BYTES, Math.max(meanBytes, valueBytes / 4));
+    if (next != valueBytes) {
+      valueBytes = next;
+    }
+  }
+
+  private Question ask(Trip trip, Attempt<?, V> attempt, Set<String> offeredTags) {
     String name = attempt.address.name();
-    Leg.Answer lease = attempt.wantsLease ? offerLease(trip, attempt) : null;
+    Leg.Answer lease =
+        attempt.wantsLease && attempt.offersLease ? offerLease(trip, attempt, offeredTags) : null;
     Leg.Answer data = trip.read(name);
     // After the lease: from here on, whatever raises the fence also voids the lease.
     Leg.Answer fence =
@@ -105,10 +132,12 @@ final class Level2<V> {
         lease, data, fence, policy.pushed() ? List.of() : readTags(trip, attempt.address));
   }
 
-  private Leg.Answer offerLease(Trip trip, Attempt<?, V> attempt) {
+  private Leg.Answer offerLease(Trip trip, Attempt<?, V> attempt, Set<String> offeredTags) {
     if (attempt.lacksTags) {
       for (String tag : attempt.address.tags()) {
-        trip.write(tag, Command.of("SET", tag, tokens.next(), "NX", "PX", tagMillis));
+        if (offeredTags.add(tag)) {
+          trip.write(tag, Command.of("SET", tag, tokens.next(), "NX", "PX", tagMillis));
+        }
       }
     }
     StoredEntry claim = attempt.claim;
@@ -147,7 +176,7 @@ final class Level2<V> {
     return new Sighting(
         question.data().bytes(),
         joined(question.tags()),
-        question.fence() == null ? Sighting.NO_FENCE : version(question.fence().bytes()),
+        fence(question),
         upto,
         swept,
         question.lease() != null && question.lease().isError(),
@@ -155,16 +184,30 @@ final class Level2<V> {
   }
 
   private static @Nullable String joined(List<Leg.Answer> tags) {
-    String joined = null;
+    byte[] joined = new byte[tags.size() * (TOKEN_LENGTH + 1)];
+    int end = 0;
     for (Leg.Answer tag : tags) {
-      byte[] bytes = tag.bytes();
-      if (bytes == null || bytes.length != TOKEN_LENGTH) {
+      byte[] token = tag.bytes();
+      if (token == null || token.length != TOKEN_LENGTH) {
         return null;
       }
-      String token = new String(bytes, ISO_8859_1);
-      joined = joined == null ? token : joined + ',' + token;
+      System.arraycopy(token, 0, joined, end, TOKEN_LENGTH);
+      end += TOKEN_LENGTH;
+      joined[end++] = ',';
     }
-    return joined;
+    return end == 0 ? null : new String(joined, 0, end - 1, ISO_8859_1);
+  }
+
+  /** While a slot moves, its fence may be read before the lease is taken: then nothing passes. */
+  private static long fence(Question question) {
+    Leg.Answer fence = question.fence();
+    Leg.Answer lease = question.lease();
+    if (fence == null) {
+      return Sighting.NO_FENCE;
+    }
+    return lease != null && lease.wasRedirected() && !fence.wasRedirected()
+        ? Long.MAX_VALUE
+        : version(fence.bytes());
   }
 
   private static long version(byte @Nullable [] fence) {

@@ -10,7 +10,7 @@ record ManagedTransaction(Connection connection, OwnWrites ownWrites) {
   <T extends @Nullable Object> T run(Unstale.Work<T> work) throws SQLException {
     boolean autoCommit = connection.getAutoCommit();
     connection.setAutoCommit(false);
-    Transaction transaction = ownWrites.begin(connection, true);
+    Transaction transaction = ownWrites.begin(Transaction.behind(connection), true);
     boolean mayHaveCommitted = false;
     try {
       T result = work.run(connection);
@@ -18,7 +18,8 @@ record ManagedTransaction(Connection connection, OwnWrites ownWrites) {
       connection.commit();
       connection.setAutoCommit(autoCommit);
       return result;
-    } catch (SQLException | RuntimeException | Error e) {
+    } catch (Throwable e) {
+      // Work in Kotlin can throw any checked exception.
       rollBack(autoCommit, e);
       throw e;
     } finally {

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.unstale.protocol.Command;
 import dev.unstale.protocol.RedisFailure;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +64,8 @@ final class OwnWrites {
   }
 
   /** Takes note of outbox rows that were just written. */
-  void wrote(Connection connection, List<Change> changes, Change wholeCache) {
+  void wrote(Connection handle, List<Change> changes, Change wholeCache) throws SQLException {
+    Connection connection = Transaction.behind(handle);
     for (Transaction transaction : open()) {
       if (transaction.connection.equals(connection)) {
         transaction.add(changes, wholeCache);

@@ -47,8 +47,9 @@ final class Reader<K, V> {
   /** The usual case, which allocates nothing: a value in L1 that needs no refresh. */
   @Nullable Known<V> quickHit(K key) {
     long upto = parts.announcements().upto();
-    Known<V> known = parts.ownWrites().isWriting() ? null : parts.level1().find(key);
-    if (known == null || known.isDue(upto, parts.ticker().now())) {
+    long now = parts.ticker().now();
+    Known<V> known = parts.ownWrites().isWriting() ? null : parts.level1().find(key, now);
+    if (known == null || known.isDue(upto, now)) {
       return null;
     }
     hit(counters.l1Hits, key, known);
@@ -191,12 +192,7 @@ final class Reader<K, V> {
       counters.misses.increment();
       return new Lookup.Hit<>(outcome.get());
     }
-    if (!flight.second()) {
-      return null;
-    }
-    Attempt<K, V> attempt = searches.attempt(address, slot, flight);
-    attempt.second = true;
-    return lead(attempt, Ticker.NEVER);
+    return flight.second() ? lead(searches.second(address, slot, flight), Ticker.NEVER) : null;
   }
 
   private Lookup<V> run(Attempt<K, V> attempt, long deadline) throws InterruptedException {

@@ -44,6 +44,13 @@ final class Searches<V> {
     return attempt;
   }
 
+  /** A search beside one of this process that seems to hang. */
+  <K> Attempt<K, V> second(Address<K> address, Slot<V> slot, Flight<V> flight) {
+    Attempt<K, V> attempt = attempt(address, slot, flight);
+    attempt.second = true;
+    return attempt;
+  }
+
   /** A search that takes no lease, and whose result no other reader sees. */
   <K> Attempt<K, V> readOnly(Address<K> address) {
     Slot<V> unlisted = new Slot<>(address);
@@ -68,7 +75,7 @@ final class Searches<V> {
       return null;
     }
     long upto = parts.announcements().upto();
-    Known<V> known = parts.level1().find(address.key());
+    Known<V> known = parts.level1().find(address.key(), parts.ticker().now());
     if (known != null && isUsable(known, upto)) {
       counters.hit(counters.l1Hits, known.value());
       return new Lookup.Hit<>(known.value());

@@ -82,7 +82,7 @@ final class StreamReader {
     while (!closed) {
       try {
         follow();
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | OutOfMemoryError e) {
         lost(e);
         LockSupport.parkNanos(Policy.jittered(RETRY_PAUSE.toNanos()));
       }
@@ -98,6 +98,8 @@ final class StreamReader {
       open = connection;
       connection.readTimeout(READ_TIMEOUT);
       readClock(connection);
+      // A user who may not follow the stream must fail here, or each retry would drop L1.
+      connection.call("XREAD", "STREAMS", stream, "$");
       resync(newest(connection));
       if (!connected && firstTry.getCount() == 0) {
         LOG.info("Following the stream {}.", stream);
@@ -155,7 +157,7 @@ final class StreamReader {
     last = position;
   }
 
-  private void lost(RuntimeException cause) {
+  private void lost(Throwable cause) {
     if ((connected || firstTry.getCount() > 0) && !closed) {
       LOG.warn("Cannot follow the stream {}: {}", stream, cause.getMessage());
     }

@@ -64,9 +64,18 @@ final class Transaction {
     }
   }
 
+  /**
+   * The connection that lasts as long as the transaction. A framework may lend out a handle for
+   * each statement, as Spring's TransactionAwareDataSourceProxy does, and closing that ends
+   * nothing.
+   */
+  static Connection behind(Connection handle) throws SQLException {
+    return Driver.stateOf(handle) == null ? handle : handle.getMetaData().getConnection();
+  }
+
   private static boolean isIdle(Connection connection) throws SQLException {
-    Method state = Driver.TRANSACTION_STATE;
-    if (state == null || !connection.isWrapperFor(state.getDeclaringClass())) {
+    Method state = Driver.stateOf(connection);
+    if (state == null) {
       return connection.getAutoCommit();
     }
     try {
@@ -77,7 +86,13 @@ final class Transaction {
   }
 
   private static final class Driver {
-    static final @Nullable Method TRANSACTION_STATE = find();
+    private static final @Nullable Method TRANSACTION_STATE = find();
+
+    /** Null unless the connection is pgjdbc's. */
+    static @Nullable Method stateOf(Connection connection) throws SQLException {
+      Method state = TRANSACTION_STATE;
+      return state != null && connection.isWrapperFor(state.getDeclaringClass()) ? state : null;
+    }
 
     private static @Nullable Method find() {
       try {

@@ -4,7 +4,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -52,7 +51,9 @@ public final class UnstaleCache<K, V> {
     this.functions = functions;
     this.searches = new Searches<>(parts);
     this.reader = new Reader<>(parts, keys, searches, shared, functions.loader());
-    this.bulkReader = new BulkReader<>(parts, keys, searches, reader);
+    this.bulkReader =
+        new BulkReader<>(
+            parts, keys, searches, reader, key -> loader().load(key), functions.bulkLoader());
     this.writer = new Writer<>(policy, keys, shared);
   }
 
@@ -78,11 +79,7 @@ public final class UnstaleCache<K, V> {
    */
   public Map<K, V> getAll(Collection<? extends K> keys) {
     Map<K, V> values = new LinkedHashMap<>();
-    for (List<K> page : pages(keys, BulkReader.PAGE_KEYS)) {
-      Map<K, Optional<V>> found = readPage(page);
-      page.forEach(
-          key -> found.getOrDefault(key, Optional.empty()).ifPresent(v -> values.put(key, v)));
-    }
+    readAll(keys).forEach((key, value) -> value.ifPresent(found -> values.put(key, found)));
     return values;
   }
 
@@ -96,10 +93,12 @@ public final class UnstaleCache<K, V> {
     Checks.that(keysPerSecond > 0, "keysPerSecond must be positive, not " + keysPerSecond);
     long due = parts.ticker().now();
     for (List<K> page :
-        pages(keys, Math.max(1, Math.min(keysPerSecond / 10, BulkReader.PAGE_KEYS)))) {
+        pages(
+            List.copyOf(new LinkedHashSet<K>(keys)),
+            Math.max(1, Math.min(keysPerSecond / 10, BulkReader.PAGE_KEYS)))) {
       TimeUnit.NANOSECONDS.sleep(due - parts.ticker().now());
       due = parts.ticker().now() + TimeUnit.SECONDS.toNanos(page.size()) / keysPerSecond;
-      readPage(page);
+      readAll(page);
     }
   }
 
@@ -183,20 +182,22 @@ public final class UnstaleCache<K, V> {
         : Optional.empty();
   }
 
-  private Map<K, Optional<V>> readPage(List<K> page) {
-    BulkLoader<K, V> bulkLoader =
-        functions.bulkLoader() == null ? BulkReader.oneByOne(loader()) : functions.bulkLoader();
-    Map<K, Optional<V>> values = new HashMap<>();
+  private Map<K, Optional<V>> readAll(Collection<? extends K> keys) {
+    loader(); // Without one, fail at once and not on the first miss.
+    Map<K, Optional<V>> values = new LinkedHashMap<>();
     List<K> rest = new ArrayList<>();
-    for (K key : page) {
-      Known<V> known = reader.quickHit(key);
-      if (known != null) {
-        values.put(key, known.value());
-      } else if (isPossible(key)) {
-        rest.add(key);
+    for (K key : keys) {
+      if (!values.containsKey(key)) {
+        Known<V> known = reader.quickHit(key);
+        values.put(key, known == null ? Optional.empty() : known.value());
+        if (known == null && isPossible(key)) {
+          rest.add(key);
+        }
       }
     }
-    values.putAll(waiting(() -> bulkReader.read(guarded(rest), bulkLoader)));
+    for (List<K> page : pages(rest, BulkReader.PAGE_KEYS)) {
+      values.putAll(waiting(() -> bulkReader.read(guarded(page))));
+    }
     return values;
   }
 
@@ -239,8 +240,7 @@ public final class UnstaleCache<K, V> {
     }
   }
 
-  private List<List<K>> pages(Collection<? extends K> keys, int size) {
-    List<K> distinct = List.copyOf(new LinkedHashSet<K>(keys));
+  private List<List<K>> pages(List<K> distinct, int size) {
     List<List<K>> pages = new ArrayList<>();
     for (int from = 0; from < distinct.size(); from += size) {
       pages.add(distinct.subList(from, Math.min(from + size, distinct.size())));

@@ -66,7 +66,7 @@ final class Writer<K, V> {
     ownWrites.evict(List.of(wholeCache));
   }
 
-  private void wrote(Connection connection, List<String> cacheKeys) {
+  private void wrote(Connection connection, List<String> cacheKeys) throws SQLException {
     // The stand-in for too many keys deletes nothing: other processes need not lose the cache.
     Change standIn = new Change(keys.ownTag(), false);
     ownWrites.wrote(connection, cacheKeys.stream().map(this::change).toList(), standIn);

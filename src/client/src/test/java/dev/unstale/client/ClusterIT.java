@@ -12,6 +12,10 @@ import dev.unstale.protocol.StoredEntry;
 import dev.unstale.testkit.RedisCluster;
 import dev.unstale.testkit.RedisServer;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,7 +34,7 @@ class ClusterIT extends TopologyContract {
 
   @BeforeAll
   static void start() {
-    cluster = RedisCluster.start(0);
+    cluster = RedisCluster.start(1);
     stack = new Stack(cluster.url());
   }
 
@@ -122,6 +126,61 @@ class ClusterIT extends TopologyContract {
     } finally {
       frozen.resume();
     }
+  }
+
+  @Test
+  @Order(AFTER_THE_CONTRACT)
+  void busyReadersStayRightWhileTheSlotsOfTheirKeyTagAndStreamMove() {
+    UnstaleCache<Long, String> cache = tagged(unstale).build(source);
+    stack.commit(name, 1, "0");
+    AtomicBoolean done = new AtomicBoolean();
+    List<CompletableFuture<Boolean>> readers =
+        IntStream.range(0, 8)
+            .mapToObj(i -> Waits.async(() -> readUntil(done, cache, i < 4)))
+            .toList();
+    try {
+      for (String key :
+          List.of(clients.key(1), "unstale:tag:" + name + "-1", "unstale:default:evictions")) {
+        int slot = RedisCluster.slotOf(key);
+        RedisServer to = cluster.primaryOf(clients.key(idOutside(cluster.primaryOf(key))));
+        cluster.beginMove(slot, to);
+        stack.commit(name, 1, "moving", Eviction.KEY.sql(name));
+        cluster.finishMove(slot, to);
+        stack.commit(name, 1, key, Eviction.TAG.sql(name));
+        stack.awaitApplied(unstale);
+
+        assertThat(cache.get(1L)).contains(key);
+      }
+    } finally {
+      done.set(true);
+    }
+    readers.forEach(CompletableFuture::join);
+  }
+
+  @Test
+  @Order(AFTER_THE_CONTRACT + 2)
+  void aFailoverThatUndoesAnEvictionEndsWithTheNewValue() {
+    UnstaleCache<Long, String> cache = tagged(unstale).build(source);
+    RedisServer primary = cluster.primaryOf(clients.key(1));
+    RedisServer replica = cluster.replicaOf(primary);
+    stack.commit(name, 1, "old");
+    cache.get(1L);
+    replica.awaitCaughtUp(primary);
+    replica.cutOff();
+    stack.commit(name, 1, "new", Eviction.KEY.sql(name));
+    stack.awaitApplied(unstale);
+    assertThat(replica.client().clusterCountKeysInSlot(RedisCluster.slotOf(clients.key(1))))
+        .isPositive();
+
+    cluster.failoverTo(replica);
+
+    eventually(
+        () -> {
+          assertThat(cache.get(1L)).contains("new");
+          assertThat(String.valueOf(replica.client().get(clients.key(1)))).endsWith("new");
+        });
+    stack.awaitApplied(unstale);
+    assertThat(cache.get(1L)).contains("new");
   }
 
   private long idOutside(RedisServer primary) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.gson.reflect.TypeToken;
 import java.math.BigDecimal;
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,6 +91,16 @@ class CodecTest {
     Codec<Times> codec = Codec.json(Times.class);
 
     assertThat(codec.decode(codec.encode(times))).isEqualTo(times);
+  }
+
+  @Test
+  void jsonKeepsWhatJdbcReturns() {
+    record Row(double ratio, java.sql.Date day, Time time, Date anyDate) {}
+    long at = 1_767_225_600_123L;
+    Row row = new Row(Double.NaN, new java.sql.Date(at), new Time(at), new java.sql.Date(at));
+    Codec<Row> codec = Codec.json(Row.class);
+
+    assertThat(codec.decode(codec.encode(row))).isEqualTo(row);
   }
 
   @Test

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -149,6 +150,46 @@ class LoadingIT {
 
     assertThat(all.join().values()).containsExactly("one", "two", "v3");
     assertThat(source.loads()).isOne();
+  }
+
+  @Test
+  void getAllWaitsOnceForAllKeysOfALoadThatHangs() {
+    UnstaleCache<Long, String> cache = clients.cache(URL).maxWait(BRIEF).build(source);
+    List<Long> ids = LongStream.range(0, 1_000).boxed().toList();
+    Source.Gate gate = source.holdNextLoad();
+    CompletableFuture<Map<Long, String>> hung = async(() -> cache.getAll(ids));
+    gate.awaitReached();
+
+    // A wait for each key would take 100 s.
+    assertThat(async(() -> cache.getAll(ids)).join()).hasSize(1_000);
+
+    assertThat(cache.stats().l1Size()).isEqualTo(1_000);
+    gate.open();
+    assertThat(hung.join()).hasSize(1_000);
+  }
+
+  @Test
+  void getAllStoresWhatItLoadsOneByOneAsItGoes() {
+    UnstaleCache<Long, String> cache =
+        clients.cache(URL).build(id -> id < 99 ? "early" : redis.get(clients.key(0)));
+
+    assertThat(cache.getAll(LongStream.range(0, 100).boxed().toList()).get(99L)).endsWith("early");
+  }
+
+  @Test
+  void aKeyThatFailsGetAllFailsNoReaderOfAnotherKey() {
+    Source picky = new Source(id -> "v" + 100 / id);
+    UnstaleCache<Long, String> cache = clients.cache(URL).build(picky);
+    Source.Gate gate = picky.holdNextLoad();
+    CompletableFuture<Map<Long, String>> all = async(() -> cache.getAll(List.of(1L, 0L)));
+    gate.awaitReached();
+    CompletableFuture<Optional<String>> one = async(() -> cache.get(1L));
+    eventually(() -> assertThat(cache.stats().waits()).isOne());
+
+    gate.open();
+
+    assertThatThrownBy(all::join).hasCauseInstanceOf(ArithmeticException.class);
+    assertThat(one.join()).contains("v100");
   }
 
   @Test

@@ -178,14 +178,22 @@ class OutageIT {
   }
 
   @Test
-  void worksOverTls() {
+  void worksOverTlsWithOrWithoutAClientCertificate() {
     PrivateCa ca = PrivateCa.create();
     try (RedisServer redis = RedisServer.startTls(ca)) {
-      Unstale unstale = clients.connect(Clients.builder(redis.url()).caFile(ca.certificate()));
+      clients
+          .cache(clients.connect(Clients.builder(redis.url()).caFile(ca.certificate())))
+          .build(source)
+          .get(1L);
+      redis.client().configSet("tls-auth-clients", "yes");
+      Unstale.Builder anonymous = Clients.builder(redis.url()).caFile(ca.certificate());
+      clients.cache(clients.start(anonymous)).build(source).get(2L);
+      Unstale.Builder known =
+          Clients.builder(redis.url()).sslContext(ca.sslContextWithCertificate());
+      clients.cache(clients.connect(known)).build(source).get(3L);
 
-      clients.cache(unstale).build(source).get(1L);
-
-      assertThat(redis.client().get(clients.key(1))).endsWith("v1");
+      assertThat(redis.client().keys(clients.name + ":*"))
+          .containsOnly(clients.key(1), clients.key(3));
     }
   }
 }

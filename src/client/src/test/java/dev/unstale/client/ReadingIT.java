@@ -5,6 +5,7 @@ import static dev.unstale.client.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,6 +61,26 @@ class ReadingIT {
     assertThat(mgetsOf(() -> cache.getAll(ten))).isEqualTo(2);
     assertThat(mgetsOf(() -> cache.getAll(ten))).isOne();
     assertThat(cache.stats().l1Size()).isZero();
+  }
+
+  @Test
+  void getAllReadsLargeValuesAFewAtATime() {
+    String large = "v".repeat(4_000_000);
+    UnstaleCache<Long, String> cache = clients.cache(URL).l1MaxEntries(0).build(id -> large);
+    List<Long> ids = LongStream.range(0, 8).boxed().toList();
+    cache.getAll(ids);
+
+    assertThat(mgetsOf(() -> assertThat(cache.getAll(ids).size()).isEqualTo(8))).isEqualTo(2);
+    cache.evictAllNow(ids);
+  }
+
+  @Test
+  void aKeyThatCouldChangeInsideLevel1IsRefused() {
+    UnstaleCache<Object, String> cache = clients.cache(URL).build(key -> "value");
+
+    for (Object key : List.of(new StringBuilder("1"), new AtomicLong(1))) {
+      assertThatThrownBy(() -> cache.get(key)).hasMessageContaining("keyFormat");
+    }
   }
 
   @Test

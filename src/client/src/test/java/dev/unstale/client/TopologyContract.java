@@ -233,8 +233,7 @@ abstract class TopologyContract {
     return client;
   }
 
-  private static boolean readUntil(
-      AtomicBoolean done, UnstaleCache<Long, String> cache, boolean bulk) {
+  static boolean readUntil(AtomicBoolean done, UnstaleCache<Long, String> cache, boolean bulk) {
     while (!done.get()) {
       assertThat(bulk ? cache.getAll(List.of(1L, 2L)).values() : cache.get(1L).stream().toList())
           .hasSize(1);

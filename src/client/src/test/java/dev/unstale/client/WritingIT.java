@@ -9,11 +9,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.unstale.testkit.PostgresServer;
 import dev.unstale.testkit.TestDatabase;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -158,6 +161,23 @@ class WritingIT {
   }
 
   @Test
+  void closingAHandleOfTheConnectionDoesNotEndItsTransaction() throws SQLException {
+    stack.commit(name, 1, "committed");
+    try (Connection connection = stack.pool.getConnection()) {
+      connection.setAutoCommit(false);
+      try (Connection handle = handleOf(connection)) {
+        Stack.write(handle, name, 1, "dirty");
+        cache.evict(handle, 1L);
+      }
+
+      assertThat(cache.get(1L, id -> Stack.read(connection, name, id))).contains("dirty");
+      connection.rollback();
+    }
+
+    assertThat(cache.get(1L)).contains("committed");
+  }
+
+  @Test
   void aThreadReadsWhatItCommittedItself() throws SQLException {
     cache.get(1L);
     try (Connection connection = stack.pool.getConnection()) {
@@ -250,5 +270,20 @@ class WritingIT {
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** What a transaction-aware DataSource lends out. */
+  private static Connection handleOf(Connection connection) {
+    AtomicBoolean closed = new AtomicBoolean();
+    InvocationHandler handler =
+        (proxy, method, args) ->
+            switch (method.getName()) {
+              case "close" -> closed.getAndSet(true);
+              case "isClosed" -> closed.get();
+              default -> method.invoke(connection, args);
+            };
+    return (Connection)
+        Proxy.newProxyInstance(
+            WritingIT.class.getClassLoader(), new Class<?>[] {Connection.class}, handler);
   }
 }

@@ -6,8 +6,11 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.util.List;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** A new certificate authority that nobody trusts, and one server certificate signed by it. */
 public final class PrivateCa {
@@ -41,6 +44,22 @@ public final class PrivateCa {
 
   /** A context that trusts this authority alone. */
   public SSLContext sslContext() {
+    return sslContext(null);
+  }
+
+  /** The same, which also shows the signed certificate to a server that asks for one. */
+  public SSLContext sslContextWithCertificate() {
+    openssl("pkcs12 -export -in server.pem -inkey server.key -passout pass:test -out keys.p12");
+    return Unchecked.get(
+        () -> {
+          char[] password = "test".toCharArray();
+          var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+          keys.init(KeyStore.getInstance(folder.resolve("keys.p12").toFile(), password), password);
+          return sslContext(keys.getKeyManagers());
+        });
+  }
+
+  private SSLContext sslContext(KeyManager @Nullable [] keys) {
     return Unchecked.get(
         () -> {
           KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
@@ -52,7 +71,7 @@ public final class PrivateCa {
           var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
           trust.init(store);
           SSLContext context = SSLContext.getInstance("TLS");
-          context.init(null, trust.getTrustManagers(), null);
+          context.init(keys, trust.getTrustManagers(), null);
           return context;
         });
   }

@@ -14,11 +14,11 @@ import picocli.CommandLine.Model.OptionSpec;
     name = "client",
     description =
         "The Java client beside Caffeine, Jedis, Spring Data Redis, JetCache and Redisson.",
-    footer = "Measures: l1-hit, l2-hit, miss, propagation, races, outage.",
+    footer = "Measures: l1-hit, l2-hit, miss, crowd, propagation, races, outage.",
     defaultValueProvider = ClientSuite.OneRun.class)
 public final class ClientSuite extends Suite {
 
-  /** A round takes 18 JMH forks, so more than one must be asked for. */
+  /** A round takes 28 JMH forks, so more than one must be asked for. */
   static final class OneRun implements IDefaultValueProvider {
     @Override
     public @Nullable String defaultValue(ArgSpec argument) {
@@ -34,6 +34,7 @@ public final class ClientSuite extends Suite {
     measures.put("l1-hit", Speed::l1Hit);
     measures.put("l2-hit", Speed::l2Hit);
     measures.put("miss", Speed::missAndFill);
+    measures.put("crowd", Speed::crowd);
     measures.put("propagation", Propagation::measure);
     measures.put("races", Races::measure);
     measures.put("outage", Outage::measure);

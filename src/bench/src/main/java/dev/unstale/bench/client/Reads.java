@@ -3,6 +3,7 @@ package dev.unstale.bench.client;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ public class Reads {
   private final Long[] keys = LongStream.range(0, KEYS).boxed().toArray(Long[]::new);
   private final LongAdder loads = new LongAdder();
   private Instance instance;
-  private long misses;
+  private final AtomicLong misses = new AtomicLong();
 
   /** Fills every level. */
   @Setup
@@ -57,7 +58,7 @@ public class Reads {
   @TearDown
   public void close() {
     instance.close();
-    if (loads.sum() != misses) {
+    if (loads.sum() != misses.get()) {
       throw new IllegalStateException(
           library + " loaded " + loads + " times in " + misses + " misses");
     }
@@ -72,7 +73,7 @@ public class Reads {
   /** A key that is in neither level, with a loader that takes no time. */
   @Benchmark
   public @Nullable String missAndFill() {
-    return instance.get(KEYS + misses++);
+    return instance.get(KEYS + misses.getAndIncrement());
   }
 
   private String load(Long key) {

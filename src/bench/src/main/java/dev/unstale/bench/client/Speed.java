@@ -14,7 +14,10 @@ import dev.unstale.bench.harness.Table;
 import dev.unstale.bench.harness.Targets;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 
 /** Runs {@link Reads} for each library, and sets the scores beside the targets. */
@@ -22,6 +25,9 @@ final class Speed {
   private static final String ONE = "ns, 1 thread";
   private static final String EIGHT = "ns, 8 threads";
   private static final String MICROS = "µs";
+  private static final String HITS = "L2 hits a second";
+  private static final String FILLS = "Misses and fills a second";
+  private static final int CROWD = 64;
 
   /** Caffeine and Jedis are the floor, not a peer. */
   private static final Library[] PEERS_WITH_L1 = {JETCACHE, REDISSON};
@@ -80,6 +86,43 @@ final class Speed {
           .atLeast("Speed over the best peer with an L1", lead(results, MICROS, PEERS_WITH_L1), 2)
           .print();
     }
+  }
+
+  static void crowd(Plan plan) throws Exception {
+    List<Library> libraries = Library.chosen(plan, BARE, SPRING, JETCACHE, REDISSON);
+    try (Servers servers = Servers.start()) {
+      Results<Library> results =
+          plan.interleave(
+              libraries,
+              library ->
+                  Map.of(
+                      HITS, rate(options(plan, servers, library, "hit").param("l1", "false")),
+                      FILLS, rate(options(plan, servers, library, "missAndFill"))));
+      Report.heading("Redis from " + CROWD + " threads");
+      Table.of("Library", libraries, results, HITS, FILLS).print();
+      if (plan.peers()) {
+        Targets targets = new Targets();
+        for (String figure : List.of(HITS, FILLS)) {
+          double lead =
+              Stream.of(SPRING, JETCACHE, REDISSON)
+                  .mapToDouble(peer -> results.ratio(UNSTALE, peer, figure))
+                  .min()
+                  .orElseThrow();
+          targets.atLeast("Over the best peer's (" + figure + ")", lead, 2);
+        }
+        targets.print();
+      }
+    }
+  }
+
+  /** The compiler shares the cores with the crowd, so the warm-up is long. */
+  private static double rate(ChainedOptionsBuilder options) throws RunnerException {
+    return Jmh.score(
+        options
+            .mode(Mode.Throughput)
+            .timeUnit(TimeUnit.SECONDS)
+            .threads(CROWD)
+            .warmupIterations(16));
   }
 
   private static Results<Library> inRedis(Plan plan, String title, String method, boolean l1)
