@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.StringJoiner;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -25,7 +25,7 @@ import org.springframework.util.ReflectionUtils;
 final class Spelling {
   private static final int MAX_DEPTH = 16;
   private static final int MAX_FIELD_DEPTH = 6;
-  private static final Pattern PUNCTUATED = Pattern.compile("[,=\\[\\]{}]|^null$|^$");
+  private static final String PUNCTUATION = ",=[]{}";
   private static final Field PARAMETERS =
       Fields.of(SimpleKey.class).stream()
           .filter(f -> f.getName().equals("params"))
@@ -69,6 +69,9 @@ final class Spelling {
     if (Fields.isScalar(part.getClass())) {
       return leaf(scalar(part));
     }
+    if (part instanceof SimpleKey) {
+      return part.getClass().getSimpleName() + " " + spell(Fields.read(PARAMETERS, part), depth);
+    }
     if (part instanceof Collection || part.getClass().isArray()) {
       return "[" + String.join(", ", elements(part, depth)) + "]";
     }
@@ -83,10 +86,6 @@ final class Spelling {
 
   private String object(Object part, int depth) {
     Class<?> type = part.getClass();
-    if (part instanceof SimpleKey) {
-      Object parameters = Fields.read(PARAMETERS, part);
-      return type.getSimpleName() + " " + spell(parameters, depth);
-    }
     if (type == Date.class) {
       // Its own text drops the milliseconds and depends on the time zone.
       return leaf(((Date) part).toInstant().toString());
@@ -133,7 +132,10 @@ final class Spelling {
               .toList();
     }
     parts.append('[');
-    List<String> texts = elements.stream().map(element -> spell(element, depth + 1)).toList();
+    List<String> texts = new ArrayList<>(elements.size());
+    for (Object element : elements) {
+      texts.add(spell(element, depth + 1));
+    }
     parts.append(']');
     return texts;
   }
@@ -181,7 +183,10 @@ final class Spelling {
 
   private String leaf(String text) {
     parts.append(text.length()).append(':').append(text);
-    ambiguous |= PUNCTUATED.matcher(text).find();
+    ambiguous |= text.isEmpty() || text.equals("null");
+    for (int i = 0; !ambiguous && i < PUNCTUATION.length(); i++) {
+      ambiguous = text.indexOf(PUNCTUATION.charAt(i)) >= 0;
+    }
     return text;
   }
 }

@@ -8,6 +8,7 @@ import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -17,6 +18,9 @@ import org.springframework.util.ClassUtils;
 final class ValueType {
   private static final int MAX_NESTING = 8;
   private static final int DIGEST_CHARS = 16;
+
+  private static final Map<Type, Codec<?>> EXACT =
+      Map.of(String.class, JsonText.TEXT, byte[].class, JsonText.BYTES);
 
   /** By name, since Spring Data may not be there. */
   private static final Set<String> PAGED =
@@ -31,6 +35,8 @@ final class ValueType {
   final String digest;
 
   private final @Nullable Codec<Object> codec;
+
+  /** Whether the codec is known to restore what it accepts. */
   private final boolean trusted;
 
   /** Whether its values are pages or slices, which are stored as {@link Pages.Stored}. */
@@ -48,10 +54,13 @@ final class ValueType {
     describe(ResolvableType.forType(type), form, new HashSet<>());
     this.digest = Digests.hex(form, DIGEST_CHARS);
     Codec<?> own = codecs.codecFor(type);
+    if (own == null) {
+      own = EXACT.get(type);
+    }
     this.trusted = own != null;
     this.paged = !trusted && PAGED.contains(declared.toClass().getName());
     this.immutable = Fields.isImmutable(declared.toClass());
-    this.copyable = immutable || !trusted;
+    this.copyable = immutable || !trusted || type == byte[].class;
     this.codec = (Codec<Object>) (own != null ? own : json(storedAs(declared)));
   }
 
@@ -63,8 +72,11 @@ final class ValueType {
         return null;
       }
       byte[] json = codec.encode(stored);
-      Object decoded = trusted ? null : codec.decode(json);
-      return trusted || Likeness.isCopy(stored, decoded)
+      if (trusted) {
+        return new Entry(digest, key.digest(), json, immutable ? value : null);
+      }
+      Object decoded = codec.decode(json);
+      return Likeness.isCopy(stored, decoded)
           ? new Entry(digest, key.digest(), json, copyable ? decoded : null)
           : null;
     } catch (RuntimeException countedByCaller) {

@@ -1,7 +1,9 @@
 package dev.unstale.spring;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.unstale.client.Codec;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -11,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -102,6 +105,25 @@ class ValueTypeTest {
     assertThat(type.pack(KEY, List.of(POINT)).read(type, KEY)).isEqualTo(List.of(POINT));
     assertThat(type.digest).isEqualTo(type(List.class, Point.class).digest);
     assertThat(type.digest).isNotEqualTo(type(List.class, Animal.class).digest);
+  }
+
+  @Test
+  void textIsJsonThatGsonReadsAlike() {
+    Random random = new Random(1);
+    int[] points = "a\"\\\n\r\t\0\u001fué€😀".codePoints().toArray();
+    for (int length = 0; length < 500; length++) {
+      int[] some = random.ints(length, 0, points.length).map(i -> points[i]).toArray();
+      String text = new String(some, 0, length);
+      byte[] json = JsonText.TEXT.encode(text);
+      assertThat(JsonText.TEXT.decode(json)).isEqualTo(text);
+      assertThat(Codec.json(String.class).decode(json)).isEqualTo(text);
+      assertThat(JsonText.BYTES.decode(JsonText.BYTES.encode(json))).isEqualTo(json);
+    }
+    assertThat(type(String.class).pack(KEY, "😀".substring(1))).isNull();
+    for (String broken :
+        List.of("", "12", "\"", "\"a", "\"a\"b\"", "\"\\\"", "\"\\x\"", "\"\\u0\"")) {
+      assertThat(type(String.class).decode(broken.getBytes(UTF_8))).as(broken).isNull();
+    }
   }
 
   @Test
