@@ -51,9 +51,6 @@ final class Attempt<K, V> {
   /** Why its load failed or was turned away. */
   @Nullable RuntimeException failure;
 
-  /** The flight inside whose load this one runs. */
-  @Nullable Flight<V> outer;
-
   boolean waited;
   int contests;
 
@@ -90,9 +87,6 @@ final class Attempt<K, V> {
     step = Step.DONE;
     outcome = result;
     flight.land(shared ? result : null);
-    if (outer != null) {
-      outer.reentered.set(false);
-    }
   }
 
   /** Returns the value, or throws what the loader threw. */

@@ -9,7 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -80,14 +79,14 @@ final class BulkReader<K, V> {
     }
 
     void lead(List<K> wanted) throws InterruptedException {
-      boolean writing = parts.ownWrites().isWriting();
+      boolean confined = searches.isConfined();
       try {
         for (K key : wanted) {
           Address<K> address = keys.address(key);
-          if (writing && !parts.ownWrites().hasChanged(address)) {
+          if (confined && searches.mayRead(address)) {
             attempts.add(searches.readOnly(address));
-          } else if (writing || alone) {
-            attempts.add(searches.uncached(address, !writing));
+          } else if (confined || alone) {
+            attempts.add(searches.uncached(address, !confined));
           } else {
             board(address);
           }
@@ -107,12 +106,9 @@ final class BulkReader<K, V> {
       for (Map.Entry<K, Flight<V>> each : joined.entrySet()) {
         K key = each.getKey();
         Flight<V> flight = each.getValue();
-        if (flight.isLedByThisThread()) {
-          values.put(
-              key, reader.load(key, reader.lookup(key), k -> loader.loadAll(Set.of(k)).get(k)));
-          continue;
-        }
-        Duration left = Duration.ofNanos(deadline - System.nanoTime());
+        // It cannot wait for itself, as when it holds an open Fill for the key.
+        Duration left =
+            Duration.ofNanos(flight.isLedByThisThread() ? 0 : deadline - System.nanoTime());
         Supplier<Optional<V>> outcome = flight.await(left) ? flight.outcome() : null;
         if (outcome == null) {
           rest.add(key);
@@ -181,7 +177,7 @@ final class BulkReader<K, V> {
 
   private void load(Filler<V>.Load load, List<K> missing) throws InterruptedException {
     try {
-      Map<K, V> loaded = loader.loadAll(new LinkedHashSet<>(missing));
+      Map<K, V> loaded = load.call(() -> loader.loadAll(new LinkedHashSet<>(missing)));
       load.complete(missing.stream().map(key -> Optional.ofNullable(loaded.get(key))).toList());
     } catch (InterruptedException e) {
       throw e;

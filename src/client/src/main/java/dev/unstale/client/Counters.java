@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.LongAdder;
 /** The live numbers behind {@link CacheStats}. */
 final class Counters {
 
-  final HitCounter l1Hits = new HitCounter();
-  final HitCounter l2Hits = new HitCounter();
+  final LongAdder l1Hits = new LongAdder();
+  final LongAdder l2Hits = new LongAdder();
   final LongAdder absentHits = new LongAdder();
   final LongAdder misses = new LongAdder();
   final LongAdder loads = new LongAdder();
@@ -25,7 +25,7 @@ final class Counters {
   final LongAdder samples = new LongAdder();
   final LongAdder staleReads = new LongAdder();
 
-  void hit(HitCounter level, Optional<?> value) {
+  void hit(LongAdder level, Optional<?> value) {
     level.increment();
     if (value.isEmpty()) {
       absentHits.increment();

@@ -2,6 +2,7 @@ package dev.unstale.client;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,10 @@ public final class Fill<V> implements Lookup<V>, AutoCloseable {
   @Override
   public void close() {
     load.abandon();
+  }
+
+  @Nullable V call(Callable<@Nullable V> loader) throws Exception {
+    return load.call(loader);
   }
 
   /** Ends the fill with a loader's failure, which waiting readers share, or a value to serve. */

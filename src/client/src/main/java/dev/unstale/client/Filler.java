@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
@@ -62,6 +63,10 @@ final class Filler<V> {
     private Load(List<? extends Attempt<?, V>> attempts, Runnable leave) {
       this.attempts = attempts;
       this.leave = leave;
+    }
+
+    <T extends @Nullable Object> T call(Callable<T> loader) throws Exception {
+      return parts.nesting().call(policy.name(), attempts, loader);
     }
 
     /** Takes one value for each attempt. */

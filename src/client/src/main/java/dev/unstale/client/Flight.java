@@ -1,5 +1,6 @@
 package dev.unstale.client;
 
+
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -11,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One search for a key's value, which other threads of the process wait for and share. */
 final class Flight<V> {
-
-  /** Whether the leader is loading the key a second time, inside its first load. */
-  final AtomicBoolean reentered = new AtomicBoolean();
 
   private final Thread leader = Thread.currentThread();
   private final AtomicBoolean seconded = new AtomicBoolean();

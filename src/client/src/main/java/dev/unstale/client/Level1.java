@@ -31,10 +31,9 @@ final class Level1<V> {
     this.ownTag = keys.ownTag();
     this.enabled = policy.l1Capacity() > 0;
     this.lastKnown = lastKnown;
-    // Caffeine is given no expiry, since a read checks the time anyway, and no thread to wake.
+    // Caffeine is given no expiry, since a read checks the time anyway.
     Caffeine<Object, Slot<V>> builder =
         Caffeine.newBuilder()
-            .executor(Runnable::run)
             .evictionListener(
                 (@Nullable Object key, @Nullable Slot<V> slot, RemovalCause cause) ->
                     unlist(Objects.requireNonNull(slot)));
@@ -48,12 +47,8 @@ final class Level1<V> {
                 .build();
   }
 
-  /** Tells Caffeine of a hot key's reads only now and then: that is much of a hit's cost. */
-  @Nullable Known<V> find(Object key, long now) {
-    Slot<V> slot = byKey.policy().getIfPresentQuietly(key);
-    if (slot != null && slot.takeRecordingTurn(now)) {
-      slot = byKey.getIfPresent(key);
-    }
+  @Nullable Known<V> find(Object key) {
+    Slot<V> slot = byKey.getIfPresent(key);
     return slot == null ? null : slot.known();
   }
 

@@ -2,6 +2,7 @@ package dev.unstale.client;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,16 +48,15 @@ final class Reader<K, V> {
   /** The usual case, which allocates nothing: a value in L1 that needs no refresh. */
   @Nullable Known<V> quickHit(K key) {
     long upto = parts.announcements().upto();
-    long now = parts.ticker().now();
-    Known<V> known = parts.ownWrites().isWriting() ? null : parts.level1().find(key, now);
-    if (known == null || known.isDue(upto, now)) {
+    Known<V> known = searches.isConfined() ? null : parts.level1().find(key);
+    if (known == null || known.isDue(upto, parts.ticker().now())) {
       return null;
     }
     hit(counters.l1Hits, key, known);
     return known;
   }
 
-  void hit(HitCounter level, K key, Known<V> known) {
+  void hit(LongAdder level, K key, Known<V> known) {
     counters.hit(level, known.value());
     if (sampler != null) {
       sampler.hit(key, known.value());
@@ -76,7 +76,7 @@ final class Reader<K, V> {
 
   Lookup<V> lookup(K key) throws InterruptedException {
     Address<K> address = keys.address(key);
-    if (parts.ownWrites().isWriting()) {
+    if (searches.isConfined()) {
       Lookup.Hit<V> hit = searches.peek(address, counters);
       return hit != null ? hit : lead(searches.uncached(address, false), Ticker.NEVER);
     }
@@ -99,7 +99,8 @@ final class Reader<K, V> {
         return lead(searches.attempt(address, slot, flight), deadline);
       }
       if (flight.isLedByThisThread()) {
-        return reenter(address, flight);
+        // It holds an open Fill for this key, and cannot wait for itself.
+        break;
       }
       Lookup<V> shared = join(address, slot, flight, waits++ == 0);
       if (shared != null) {
@@ -117,7 +118,7 @@ final class Reader<K, V> {
     try (fill) {
       V value;
       try {
-        value = loader.load(key);
+        value = fill.call(() -> loader.load(key));
       } catch (InterruptedException e) {
         throw e;
       } catch (Exception e) {
@@ -162,19 +163,6 @@ final class Reader<K, V> {
     } finally {
       count(attempt);
     }
-  }
-
-  /** A loader asks for a key that its own thread is loading, as one of a bulk load may. */
-  private Lookup<V> reenter(Address<K> address, Flight<V> flight) throws InterruptedException {
-    if (!flight.reentered.compareAndSet(false, true) && ownLoader != null) {
-      throw new IllegalStateException(
-          "The loader of cache \""
-              + parts.policy().name()
-              + "\" needs the key that it is loading.");
-    }
-    Attempt<K, V> attempt = searches.uncached(address, true);
-    attempt.outer = flight;
-    return lead(attempt, Ticker.NEVER);
   }
 
   /** Null if the flight gave no answer. */

@@ -28,6 +28,15 @@ final class Searches<V> {
     return parts.freshness().isUsable(known, upto, parts.ticker().now());
   }
 
+  /** Whether this thread must cache nothing, and may read only what {@link #mayRead} allows. */
+  boolean isConfined() {
+    return parts.nesting().isInLoader() || parts.ownWrites().isWriting();
+  }
+
+  boolean mayRead(Address<?> address) {
+    return !parts.nesting().isInLoader() && !parts.ownWrites().hasChanged(address);
+  }
+
   /** A search that this thread leads, or null if another is under way. */
   <K> @Nullable Attempt<K, V> tryLead(Address<K> address, Slot<V> slot) {
     Flight<V> flight = new Flight<>();
@@ -71,11 +80,11 @@ final class Searches<V> {
 
   /** The value in either level, with no lease taken and nothing cached. */
   Lookup.@Nullable Hit<V> peek(Address<?> address, Counters counters) throws InterruptedException {
-    if (parts.ownWrites().hasChanged(address)) {
+    if (!mayRead(address)) {
       return null;
     }
     long upto = parts.announcements().upto();
-    Known<V> known = parts.level1().find(address.key(), parts.ticker().now());
+    Known<V> known = parts.level1().find(address.key());
     if (known != null && isUsable(known, upto)) {
       counters.hit(counters.l1Hits, known.value());
       return new Lookup.Hit<>(known.value());

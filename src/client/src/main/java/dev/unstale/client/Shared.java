@@ -15,6 +15,7 @@ record Shared(
     Announcements announcements,
     StreamReader stream,
     OwnWrites ownWrites,
+    Nesting nesting,
     Workers workers) {
 
   static Shared wire(RedisRouter router, RedisKeys keys, Duration maxStaleness, Ticker ticker) {
@@ -29,6 +30,7 @@ record Shared(
         announcements,
         new StreamReader(router, keys.stream(), announcements, ticker),
         new OwnWrites(nodes, announcements, maxStaleness, ticker),
+        new Nesting(),
         new Workers());
   }
 

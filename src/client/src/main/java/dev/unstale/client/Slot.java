@@ -9,14 +9,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Slot<V> {
 
-  private static final long RECORDING_PAUSE_NANOS = 1_000_000;
-
   final Address<?> address;
 
   private volatile @Nullable Known<V> known;
   private volatile boolean closed;
   private volatile long nextRefreshAt = Ticker.NEVER;
-  private volatile long nextRecordingAt = Ticker.NEVER;
   private @Nullable Flight<V> flight;
 
   Slot(Address<?> address) {
@@ -75,15 +72,6 @@ final class Slot<V> {
       return false;
     }
     nextRefreshAt = now + pause;
-    return true;
-  }
-
-  /** True for about one read a millisecond, which is plenty to keep a key in L1. */
-  boolean takeRecordingTurn(long now) {
-    if (now < nextRecordingAt) {
-      return false;
-    }
-    nextRecordingAt = now + RECORDING_PAUSE_NANOS;
     return true;
   }
 }

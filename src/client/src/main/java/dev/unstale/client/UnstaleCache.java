@@ -216,7 +216,7 @@ public final class UnstaleCache<K, V> {
 
   /** A filter's "absent" is never cached either: no eviction would end it. */
   private List<K> guarded(List<K> wanted) {
-    if (functions.guard() == null) {
+    if (functions.guard() == null || parts.nesting().isInLoader()) {
       return wanted;
     }
     List<K> possible = functions.guard().apply(wanted);

@@ -97,6 +97,30 @@ class LoadingIT {
   }
 
   @Test
+  void aLoaderNeverBuildsOnAHitWhoseEvictionIsOnTheWay() {
+    Unstale unstale = clients.connect(Clients.builder(URL));
+    AtomicReference<String> row = new AtomicReference<>("old");
+    UnstaleCache<String, String> inner = clients.cache(unstale).build(key -> row.get());
+    UnstaleCache<Long, String> outer =
+        clients
+            .cache(unstale)
+            .build(
+                id ->
+                    String.join(
+                        " ",
+                        inner.get("row").orElseThrow(),
+                        inner.getAll(List.of("row")).get("row"),
+                        inner.peek("row").isPresent() ? "hit" : "miss"));
+    inner.get("row");
+
+    row.set("new");
+
+    assertThat(outer.get(1L)).contains("new new miss");
+    assertThat(outer.getAll(List.of(2L))).containsValue("new new miss");
+    assertThat(inner.get("row")).as("outside a loader").contains("old");
+  }
+
+  @Test
   void aLoaderThatNeedsItsOwnKeyFailsAtOnce() {
     AtomicReference<UnstaleCache<Long, String>> self = new AtomicReference<>();
     self.set(clients.cache(URL).build(id -> self.get().get(id).orElse(null)));

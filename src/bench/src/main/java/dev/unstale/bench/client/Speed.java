@@ -46,8 +46,8 @@ final class Speed {
               libraries,
               library ->
                   Map.of(
-                      ONE, Jmh.score(brief(options(plan, servers, library, "hit"))),
-                      EIGHT, Jmh.score(brief(options(plan, servers, library, "hit")).threads(8))));
+                      ONE, Jmh.score(options(plan, servers, library, "hit").warmupIterations(2)),
+                      EIGHT, Jmh.score(crowded(options(plan, servers, library, "hit"), 8))));
       Report.heading("L1 hit");
       Table.of("Library", libraries, results, ONE, EIGHT).print();
       if (plan.peers()) {
@@ -115,14 +115,13 @@ final class Speed {
     }
   }
 
-  /** The compiler shares the cores with the crowd, so the warm-up is long. */
   private static double rate(ChainedOptionsBuilder options) throws RunnerException {
-    return Jmh.score(
-        options
-            .mode(Mode.Throughput)
-            .timeUnit(TimeUnit.SECONDS)
-            .threads(CROWD)
-            .warmupIterations(16));
+    return Jmh.score(crowded(options, CROWD).mode(Mode.Throughput).timeUnit(TimeUnit.SECONDS));
+  }
+
+  /** The compiler shares the cores with the threads, so the warm-up is long. */
+  private static ChainedOptionsBuilder crowded(ChainedOptionsBuilder options, int threads) {
+    return options.threads(threads).warmupIterations(12);
   }
 
   private static Results<Library> inRedis(Plan plan, String title, String method, boolean l1)
@@ -150,11 +149,6 @@ final class Speed {
     return Jmh.options(plan, Reads.class, method)
         .param("library", library.name())
         .param("redisPort", "" + servers.redis().port());
-  }
-
-  /** Code that does no I/O is compiled within the first second. */
-  private static ChainedOptionsBuilder brief(ChainedOptionsBuilder options) {
-    return options.warmupIterations(2).measurementIterations(2);
   }
 
   private static double lead(Results<Library> results, String figure, Library... peers) {
