@@ -60,16 +60,16 @@ public final class CommandsSuite extends Suite {
 
   private static void timeReports(Install install, int rows) {
     String letters = rows == 0 ? "No dead letter" : "NOPERM";
-    install.often("--version", "unstale");
+    install.once("--version", "unstale");
     install.often("status", "The outbox takes");
     install.often("targets list", "default");
-    install.often("ack", "no alarm");
+    install.once("ack", "no alarm");
     install.often("doctor", "A canary went");
     install.often("dead list", letters);
-    install.often("dead list --since 10m", letters);
-    install.often("dead list --error rare", letters);
-    install.often("dead list --key product:0", letters);
-    install.often("dead show --all", letters);
+    install.once("dead list --since 10m", letters);
+    install.once("dead list --error rare", letters);
+    install.once("dead list --key product:0", letters);
+    install.once("dead show --all", letters);
     install.once("dead retry --all --dry-run", rows == 0 ? letters : "Would retry");
     install.once("why product:0", rows == 0 ? "is absent" : "holds a string");
     install.once("why nothing:0", "is absent");
@@ -81,7 +81,7 @@ public final class CommandsSuite extends Suite {
   private static void timeEvictions(Install install, int rows) {
     install.often("evict other:1", "Queued 1 key");
     install.often("evict other:1 --wait", "Evicted 1 key");
-    install.often("evict other:1 --direct", "Evicted 1 key");
+    install.once("evict other:1 --direct", "Evicted 1 key");
     install.once("evict --prefix product: --wait", "Evicted 1 prefix");
     install.populateRedis(rows);
     install.once("evict --prefix product: --direct", "Evicted 1 prefix");

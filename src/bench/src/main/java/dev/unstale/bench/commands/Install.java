@@ -90,7 +90,7 @@ final class Install implements AutoCloseable {
     record("`" + command + "`", List.of(command.split(" ")), expected, runs);
   }
 
-  /** For a command that is slow, or that uses up what it works on. */
+  /** For a command that is slow, uses up what it works on, or is a variant of another. */
   void once(String command, String expected) {
     record("`" + command + "`", List.of(command.split(" ")), expected, 1);
   }
