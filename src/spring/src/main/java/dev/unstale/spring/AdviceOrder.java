@@ -18,7 +18,8 @@ import org.springframework.transaction.interceptor.TransactionInterceptor;
 /**
  * Where the cache's advice lies outside the transaction's, moves it inside for the methods that
  * evict or put, so that their outbox rows commit with their changes. Methods that only read keep
- * their order, and their hits open no transaction.
+ * their order, and their hits open no transaction. So do those of other cache managers, which would
+ * evict before the commit.
  */
 final class AdviceOrder implements SmartInstantiationAwareBeanPostProcessor {
 

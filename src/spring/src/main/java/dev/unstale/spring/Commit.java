@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -140,7 +141,12 @@ final class Commit implements TransactionSynchronization {
     if (status == STATUS_UNKNOWN) {
       carried.values().forEach(Changes::evictNow);
     }
-    afterwards.forEach((region, changes) -> region.evictions.writeAlone(changes));
+    try {
+      afterwards.forEach((region, changes) -> region.evictions.writeAlone(changes));
+    } catch (DataAccessException onlyLoggedBySpring) {
+      afterwards.values().forEach(Changes::evictNow);
+      throw onlyLoggedBySpring;
+    }
   }
 
   private synchronized boolean hasEvictions() {

@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
@@ -22,6 +23,7 @@ import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.CacheableOperation;
+import org.springframework.cache.interceptor.SimpleCacheResolver;
 import org.springframework.core.MethodClassKey;
 import org.springframework.expression.ExpressionException;
 
@@ -34,6 +36,7 @@ final class UnstaleInterceptor extends CacheInterceptor {
   private static final Logger LOG = LoggerFactory.getLogger(UnstaleInterceptor.class);
 
   private final transient Map<MethodClassKey, Signature> signatures = new ConcurrentHashMap<>();
+  private final transient BeanFactory beans;
   private volatile boolean started;
 
   UnstaleInterceptor(CacheInterceptor original, BeanFactory beans) {
@@ -41,14 +44,16 @@ final class UnstaleInterceptor extends CacheInterceptor {
         original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
     setCacheOperationSource(original.getCacheOperationSource());
     setBeanFactory(beans);
+    this.beans = beans;
   }
 
-  /** Whether a method evicts or puts. */
+  /** Whether a method evicts or puts in a cache that may be Unstale's. */
   boolean writes(Method method, Class<?> targetClass) {
     Collection<CacheOperation> operations =
         requireNonNull(getCacheOperationSource()).getCacheOperations(method, targetClass);
     return operations != null
-        && !operations.stream().allMatch(CacheableOperation.class::isInstance);
+        && operations.stream()
+            .anyMatch(each -> !(each instanceof CacheableOperation) && mayBeOurs(each));
   }
 
   /** Intercepts for a target that is not the invocation's own, but a proxy around that. */
@@ -109,6 +114,24 @@ final class UnstaleInterceptor extends CacheInterceptor {
       caches.add(cache instanceof SpringCache ours ? bind(ours.region, context) : cache);
     }
     return caches;
+  }
+
+  private boolean mayBeOurs(CacheOperation operation) {
+    CacheResolver usual = getCacheResolver();
+    CacheManager manager;
+    if (!operation.getCacheManager().isEmpty()) {
+      manager = getBean(operation.getCacheManager(), CacheManager.class);
+    } else if (!operation.getCacheResolver().isEmpty()) {
+      return true;
+    } else if (usual == null) {
+      manager = beans.getBean(CacheManager.class);
+    } else if (usual instanceof SimpleCacheResolver simple) {
+      manager = simple.getCacheManager();
+    } else {
+      return true;
+    }
+    return operation.getCacheNames().stream()
+        .anyMatch(name -> manager.getCache(name) instanceof SpringCache);
   }
 
   private Cache bind(Region region, CacheOperationInvocationContext<CacheOperation> context) {

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
+import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.serializer.RedisSerializer;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -378,6 +379,24 @@ class CacheableIT {
             Servers.OWNER.queryLong("SELECT count(*) FROM unstale.outbox WHERE cache_key ~ 'rate'"))
         .isOne();
     app.catchUp();
+  }
+
+  @Test
+  void aRowThatCannotBeWrittenFailsItsTransactionAndOtherwiseLeavesADirectEviction() {
+    Servers.OWNER.execute(
+        "ALTER TABLE unstale.outbox ADD CONSTRAINT refuses CHECK (cache_key <> '%s') NOT VALID"
+            .formatted(key));
+    try {
+      app.name(id);
+      assertThatThrownBy(() -> shop.change(id, () -> app.write(id, "lost")))
+          .isInstanceOf(DataAccessException.class);
+      assertThat(app.read(id)).isEqualTo("old");
+      assertThatThrownBy(() -> shop.changeBare(id, () -> app.write(id, "new")))
+          .isInstanceOf(DataAccessException.class);
+      assertThat(app.name(id)).isEqualTo("new");
+    } finally {
+      Servers.OWNER.execute("ALTER TABLE unstale.outbox DROP CONSTRAINT refuses");
+    }
   }
 
   @Test

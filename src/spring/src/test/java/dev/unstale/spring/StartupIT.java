@@ -1,6 +1,7 @@
 package dev.unstale.spring;
 
 import static dev.unstale.spring.Application.Kind.JDBC_CACHE_OUTSIDE;
+import static dev.unstale.spring.Application.onAnotherThread;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,9 +21,14 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.cache.support.NoOpCacheManager;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import redis.clients.jedis.Jedis;
 
 /** Settings, checks at start-up, meters and health. */
@@ -33,6 +39,20 @@ class StartupIT {
     @Bean
     CacheManager cacheManager() {
       return new ConcurrentMapCacheManager();
+    }
+  }
+
+  static class TwoCacheManagers {
+    @Bean
+    @Primary
+    CacheManager local() {
+      return new ConcurrentMapCacheManager();
+    }
+
+    @CacheEvict(cacheNames = "product", cacheManager = "unstaleCacheManager", key = "#id")
+    @Transactional
+    public void change(long id, Runnable body) {
+      body.run();
     }
   }
 
@@ -89,6 +109,36 @@ class StartupIT {
         .hasStackTraceContaining("a CacheManager of its own: cacheManager");
     try (Application app = Application.start(JDBC_CACHE_OUTSIDE, URL, "spring.cache.type=none")) {
       assertThat(app.bean(CacheManager.class)).isInstanceOf(NoOpCacheManager.class);
+    }
+  }
+
+  @Test
+  void aPrimaryCacheManagerStillEvictsAfterTheCommit() {
+    try (Application app =
+        new Application(
+            Application.describe(JDBC_CACHE_OUTSIDE)
+                .sources(TwoCacheManagers.class)
+                .properties(URL)
+                .run())) {
+      long id = Servers.newProduct();
+      TransactionSynchronization reader =
+          new TransactionSynchronization() {
+            @Override
+            public void beforeCompletion() {
+              onAnotherThread(() -> app.name(id));
+            }
+          };
+      app.shop.change(
+          id,
+          () -> {
+            app.write(id, "new");
+            TransactionSynchronizationManager.registerSynchronization(reader);
+          });
+      assertThat(app.name(id)).isEqualTo("new");
+      assertThat(Servers.outboxRows(id)).isZero();
+
+      app.bean(TwoCacheManagers.class).change(id, () -> app.write(id, "newer"));
+      assertThat(Servers.wasEvictedByItsWriter(id)).isTrue();
     }
   }
 
