@@ -46,6 +46,7 @@ final class Copies {
     return value == null ? null : BY_CLASS.get(value.getClass()).apply(value);
   }
 
+  @SuppressWarnings("JavaUtilDate") // Entities still have them.
   private static UnaryOperator<Object> copier(Class<?> type) {
     if (Fields.isImmutable(type)) {
       return value -> value;

@@ -162,6 +162,7 @@ final class Spelling {
     return spelling.parts.toString();
   }
 
+  @SuppressWarnings("JavaUtilDate") // Its text drops the milliseconds.
   private static Collection<?> contents(Object value) {
     if (value instanceof Collection<?> elements) {
       return elements;

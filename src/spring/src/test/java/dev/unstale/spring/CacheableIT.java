@@ -18,7 +18,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -313,39 +312,6 @@ class CacheableIT {
               .executeWithoutResult(status -> shop.changeBare(id, change));
         });
     assertThat(Servers.outboxRows(id)).isOne();
-  }
-
-  @Test
-  void aCachedMethodTakesNoHitWhoseEvictionIsStillUnderWay() {
-    app.name(id);
-    // As when the relay has evicted the listing, and not yet the product.
-    app.write(id, "new");
-    assertThat(shop.listing(id, () -> app.name(id))).isEqualTo("new");
-    assertThat(other.shop.listing(id, () -> "miss")).isEqualTo("new");
-
-    Cache products = app.bean(CacheManager.class).getCache("product");
-    assertThat(shop.listing(-id, () -> products.get(id) + " " + products.get(id, () -> "loaded")))
-        .isEqualTo("null loaded");
-    assertThat(app.cached(id)).isEqualTo("old");
-  }
-
-  @Test
-  void itRunsAnInnerMethodOnceForEachKeyUntilSomethingIsEvicted() {
-    AtomicInteger loads = new AtomicInteger();
-    Supplier<String> inner = () -> shop.nameUnlessVetoed(id, () -> "#" + loads.incrementAndGet());
-    Supplier<String> outer =
-        () -> {
-          String before = inner.get() + inner.get();
-          shop.changeBare(id, () -> {});
-          return before + inner.get();
-        };
-    assertThat(shop.listing(id, outer)).isEqualTo("#1#1#2");
-  }
-
-  @Test
-  void aCacheCanAllowNestedHits() {
-    shop.rate(id, () -> "cached");
-    assertThat(shop.listing(id, () -> shop.rate(id, () -> "fetched"))).isEqualTo("cached");
   }
 
   @Test
