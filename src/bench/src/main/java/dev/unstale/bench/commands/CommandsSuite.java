@@ -6,6 +6,7 @@ import dev.unstale.bench.harness.Suite;
 import dev.unstale.bench.harness.Table;
 import dev.unstale.testkit.PostgresServer;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -30,20 +31,24 @@ public final class CommandsSuite extends Suite {
 
   private static void measure(Plan plan) {
     int usual = plan.scaled(USUAL_ROWS);
-    List<Map<String, Double>> columns = new ArrayList<>();
+    Map<String, List<Object>> lines = new LinkedHashMap<>();
     try (PostgresServer postgres = PostgresServer.start("max_wal_size=8GB")) {
       for (int rows : List.of(0, usual, 10 * usual)) {
         try (Install install = new Install(postgres.createDatabase(), plan.runs())) {
           timeAll(install, rows);
-          columns.add(install.millis());
+          install
+              .millis()
+              .forEach(
+                  (name, millis) ->
+                      lines
+                          .computeIfAbsent(name, first -> new ArrayList<>(List.of(first)))
+                          .add(millis));
         }
       }
     }
     Report.heading("Commands, in ms, by the number of outbox rows, of dead letters and of keys");
     Table table = new Table("Command", "0", Report.number(usual), Report.number(10.0 * usual));
-    for (String name : columns.get(0).keySet()) {
-      table.row(name, columns.get(0).get(name), columns.get(1).get(name), columns.get(2).get(name));
-    }
+    lines.values().forEach(cells -> table.row(cells.toArray()));
     table.print();
   }
 
