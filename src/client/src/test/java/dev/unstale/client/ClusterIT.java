@@ -13,6 +13,7 @@ import dev.unstale.testkit.RedisCluster;
 import dev.unstale.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -50,7 +51,8 @@ class ClusterIT extends TopologyContract {
   }
 
   @Test
-  void aValueIsNoFresherThanThePrimaryOfItsTag() {
+  @Order(AFTER_THE_CONTRACT)
+  void aValueIsNoFresherThanThePrimariesThatHoldItAndItsTag() {
     Duration maxStaleness = Duration.ofMinutes(1);
     // A target with no relay, whose promises this test makes.
     Unstale client =
@@ -77,6 +79,12 @@ class ClusterIT extends TopologyContract {
 
     promise(tagHome, now);
     assertThat(cache.peek(id)).isPresent();
+
+    int slot = RedisCluster.slotOf(clients.key(id));
+    cluster.beginMove(slot, tagHome);
+    Optional<Lookup.Hit<String>> elsewhere = cache.peek(id);
+    cluster.finishMove(slot, tagHome);
+    assertThat(elsewhere).as("a primary vouches for no key that has left it").isEmpty();
   }
 
   @Test

@@ -178,6 +178,18 @@ class OutageIT {
   }
 
   @Test
+  void aUserWhoMayNotFollowTheStreamKeepsLevel1() {
+    LoneRedis.SERVER.client().aclSetUser(clients.name, "on", ">secret", "~*", "+@all", "-xread");
+    String url = "redis://" + clients.name + ":secret@" + LoneRedis.SERVER.address();
+    UnstaleCache<Long, String> cache =
+        clients.cache(clients.start(Clients.builder(url))).build(source);
+
+    Waits.throughout(Duration.ofMillis(500), () -> cache.get(1L));
+
+    assertThat(cache.stats().l2Hits()).isZero();
+  }
+
+  @Test
   void worksOverTlsWithOrWithoutAClientCertificate() {
     PrivateCa ca = PrivateCa.create();
     try (RedisServer redis = RedisServer.startTls(ca)) {

@@ -70,6 +70,12 @@ public class Reads {
     return instance.get(keys[cursor.index++ & (KEYS - 1)]);
   }
 
+  /** The same in no order: threads that walk the keys alike fall into step and share searches. */
+  @Benchmark
+  public @Nullable String scatteredHit() {
+    return instance.get(keys[ThreadLocalRandom.current().nextInt(KEYS)]);
+  }
+
   /** A key that is in neither level, with a loader that takes no time. */
   @Benchmark
   public @Nullable String missAndFill() {

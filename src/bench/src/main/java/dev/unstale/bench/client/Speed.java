@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /** Runs {@link Reads} for each library, and sets the scores beside the targets. */
 final class Speed {
@@ -96,7 +97,9 @@ final class Speed {
               libraries,
               library ->
                   Map.of(
-                      HITS, rate(options(plan, servers, library, "hit").param("l1", "false")),
+                      HITS,
+                          rate(
+                              options(plan, servers, library, "scatteredHit").param("l1", "false")),
                       FILLS, rate(options(plan, servers, library, "missAndFill"))));
       Report.heading("Redis from " + CROWD + " threads");
       Table.of("Library", libraries, results, HITS, FILLS).print();
@@ -116,7 +119,12 @@ final class Speed {
   }
 
   private static double rate(ChainedOptionsBuilder options) throws RunnerException {
-    return Jmh.score(crowded(options, CROWD).mode(Mode.Throughput).timeUnit(TimeUnit.SECONDS));
+    // A builder adds a mode to its own, but replaces its parent's.
+    return Jmh.score(
+        new OptionsBuilder()
+            .parent(crowded(options, CROWD).build())
+            .mode(Mode.Throughput)
+            .timeUnit(TimeUnit.SECONDS));
   }
 
   /** The compiler shares the cores with the threads, so the warm-up is long. */
