@@ -1,6 +1,5 @@
 package dev.unstale.client;
 
-
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;

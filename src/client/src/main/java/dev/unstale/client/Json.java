@@ -8,6 +8,7 @@ import com.google.gson.reflect.TypeToken;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
+import java.sql.Date;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Duration;
@@ -23,7 +24,6 @@ import java.time.Year;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.util.Date;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -52,8 +52,8 @@ final class Json {
           .registerTypeAdapter(MonthDay.class, iso(MonthDay::parse))
           .registerTypeHierarchyAdapter(ZoneId.class, iso(ZoneId::of))
           // Gson's own forms of these drop fractions of a second and depend on the time zone.
+          .registerTypeAdapter(java.util.Date.class, date(java.util.Date::new))
           .registerTypeAdapter(Date.class, date(Date::new))
-          .registerTypeAdapter(java.sql.Date.class, date(java.sql.Date::new))
           .registerTypeAdapter(Time.class, date(Time::new))
           .registerTypeAdapter(Timestamp.class, instant(Timestamp::toInstant, Timestamp::from))
           .create();
@@ -81,7 +81,7 @@ final class Json {
   }
 
   @SuppressWarnings("JavaUtilDate") // JDBC's subclasses refuse toInstant.
-  private static <T extends Date> TypeAdapter<T> date(LongFunction<T> ofMillis) {
+  private static <T extends java.util.Date> TypeAdapter<T> date(LongFunction<T> ofMillis) {
     return instant(
         date -> Instant.ofEpochMilli(date.getTime()), at -> ofMillis.apply(at.toEpochMilli()));
   }

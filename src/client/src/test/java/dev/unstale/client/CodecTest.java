@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.gson.reflect.TypeToken;
 import java.math.BigDecimal;
+import java.sql.Date;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Duration;
@@ -22,7 +23,6 @@ import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +48,7 @@ class CodecTest {
       MonthDay day,
       ZoneId zone,
       ZoneOffset zoneOffset,
-      Date date,
+      java.util.Date date,
       Timestamp timestamp,
       Instant missing) {}
 
@@ -85,7 +85,7 @@ class CodecTest {
             MonthDay.from(at),
             at.getZone(),
             at.getOffset(),
-            Date.from(at.toInstant()),
+            java.util.Date.from(at.toInstant()),
             Timestamp.from(at.toInstant()),
             null);
     Codec<Times> codec = Codec.json(Times.class);
@@ -95,9 +95,9 @@ class CodecTest {
 
   @Test
   void jsonKeepsWhatJdbcReturns() {
-    record Row(double ratio, java.sql.Date day, Time time, Date anyDate) {}
+    record Row(double ratio, Date day, Time time, java.util.Date anyDate) {}
     long at = 1_767_225_600_123L;
-    Row row = new Row(Double.NaN, new java.sql.Date(at), new Time(at), new java.sql.Date(at));
+    Row row = new Row(Double.NaN, new Date(at), new Time(at), new Date(at));
     Codec<Row> codec = Codec.json(Row.class);
 
     assertThat(codec.decode(codec.encode(row))).isEqualTo(row);
