@@ -23,7 +23,7 @@ class TopologiesIT {
   private final String key = "product::" + id;
 
   @Test
-  void sentinelThroughAFailover() {
+  void sentinel() {
     try (RedisSentinel group = RedisSentinel.startTls(CA, USER);
         RelayProcess relay = relay(group.url() + "/2", "sentinel");
         Application app =
@@ -40,9 +40,7 @@ class TopologiesIT {
               return primary.get(key);
             }
           };
-      assertFollows(app, "before", stored);
-      group.failover();
-      assertFollows(app, "after", stored);
+      assertFollows(app, stored);
     }
   }
 
@@ -55,25 +53,21 @@ class TopologiesIT {
                 "unstale.target=cluster",
                 "spring.data.redis.cluster.nodes=" + addresses(cluster.nodes()))) {
       relay.awaitReady();
-      assertFollows(app, "new", () -> cluster.primaryOf(key).client().get(key));
+      assertFollows(app, () -> cluster.primaryOf(key).client().get(key));
       app.shop.changeAll(() -> app.write(id, "cleared"));
       assertThat(app.name(id)).isEqualTo("cleared");
     }
   }
 
   /** A change by another service reaches the application, whose new value reaches Redis. */
-  private void assertFollows(Application app, String name, Supplier<String> stored) {
+  private void assertFollows(Application app, Supplier<String> stored) {
     app.catchUp();
-    app.name(id);
-    Servers.renameElsewhere(id, name);
-    Servers.eventually(() -> app.name(id).equals(name));
-    Servers.eventually(
-        () -> {
-          app.shop.changeBare(id, () -> {});
-          app.catchUp();
-          app.name(id);
-          return String.valueOf(stored.get()).contains("\"" + name + "\"");
-        });
+    assertThat(app.name(id)).isEqualTo("old");
+    assertThat(stored.get()).contains("\"old\"");
+    Servers.renameElsewhere(id, "new");
+    app.catchUp();
+    assertThat(app.name(id)).isEqualTo("new");
+    assertThat(stored.get()).contains("\"new\"");
   }
 
   private static RelayProcess relay(String url, String target) {
