@@ -101,6 +101,9 @@ CREATE TABLE unstale.outbox (
   toast.vacuum_truncate = off
 );
 
+-- Compression would take most of a large put's time, to save space that is soon pruned.
+ALTER TABLE unstale.outbox ALTER value SET STORAGE EXTERNAL, ALTER bytes SET STORAGE EXTERNAL;
+
 CREATE FUNCTION unstale.evict(cache_key text, version bigint DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

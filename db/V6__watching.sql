@@ -19,13 +19,17 @@ BEGIN
     'columns', (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = tracker.root),
     'members', (
       SELECT coalesce(jsonb_object_agg(rel, jsonb_build_object(
-        'file', (SELECT relfilenode FROM pg_class WHERE oid = rel),
+        'file', c.relfilenode,
+        -- What changes the log id has also emptied every unlogged table.
+        'log', CASE WHEN c.relpersistence = 'u' THEN (SELECT id FROM unstale.log) END,
         'parents', ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = rel ORDER BY 1),
         'triggers', g.xmins, 'sees_truncate', g.sees_truncate)), '{}')
-      FROM unnest(unstale.family(tracker.root)) rel, LATERAL (
-        SELECT sum(xmin::text::bigint), bool_or(tgtype = 32) FROM pg_trigger WHERE tgrelid = rel AND tgfoid = tracker.id
-      ) g (xmins, sees_truncate)
-      WHERE rel IS NOT NULL));
+      FROM unnest(unstale.family(tracker.root)) rel,
+        LATERAL (SELECT relfilenode, relpersistence FROM pg_class WHERE oid = rel OFFSET 0) c,
+        LATERAL (
+          SELECT sum(xmin::text::bigint), bool_or(tgtype = 32) FROM pg_trigger
+          WHERE tgrelid = rel AND tgfoid = tracker.id
+        ) g (xmins, sees_truncate)));
 END $$;
 
 -- What a tracker may have missed between two layouts: 'departures' if rows have only left,
@@ -50,9 +54,9 @@ RETURNS text LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     -- A table's first file has the table's own number, until it is truncated or rewritten.
     WHEN former IS NULL THEN CASE WHEN (present ->> 'file')::oid NOT IN (rel, 0) THEN 'departures' END
     WHEN present -> 'triggers' <> former -> 'triggers' THEN 'arrivals'
-    WHEN present -> 'file' = former -> 'file' THEN NULL
-    WHEN earlier -> 'columns' <> later -> 'columns' THEN 'arrivals'
-    WHEN present -> 'sees_truncate' <> 'true' THEN 'departures'
+    WHEN present -> 'file' <> former -> 'file' AND earlier -> 'columns' <> later -> 'columns' THEN 'arrivals'
+    WHEN present -> 'file' <> former -> 'file' AND present -> 'sees_truncate' <> 'true' THEN 'departures'
+    WHEN present ->> 'log' <> former ->> 'log' THEN 'departures'
   END)
   FROM member
 $$;
@@ -69,7 +73,7 @@ END $$;
 
 -- Catches up for each tracker that has missed rows since the last call, and names those.
 CREATE FUNCTION unstale.watch() RETURNS SETOF text LANGUAGE plpgsql
-SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' SET jit = off AS $$
+SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' SET jit = off SET enable_seqscan = off AS $$
 DECLARE
   changed record;
   missed  text;

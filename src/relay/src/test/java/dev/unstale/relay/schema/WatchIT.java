@@ -76,6 +76,14 @@ class WatchIT extends SchemaFixture {
   }
 
   @Test
+  void onlyAnUnloggedTableIsSweptAfterACrash() {
+    String crash = "DELETE FROM unstale.live_log; SELECT unstale.open_log()";
+    after(crash).isEmpty();
+    after("ALTER TABLE first SET UNLOGGED").isEmpty();
+    after(crash).containsExactly(SWEEP);
+  }
+
+  @Test
   void trackingAgainHidesNothingFromTheRelay() {
     appendedBy(ATTACH + TRACK).containsExactly(SWEEP, VOID);
     after("SELECT").isEmpty();
