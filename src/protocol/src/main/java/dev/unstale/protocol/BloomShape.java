@@ -21,6 +21,9 @@ public record BloomShape(long bits, int hashes) {
   private static final double MAX_RATE = 0.5;
   private static final double LN_2 = Math.log(2);
 
+  /** Of the number that takes least memory. Each costs Redis time, and the rest save only 4%. */
+  private static final double SHARE_OF_HASHES = 0.7;
+
   /**
    * The shape that gives this rate of false positives when it holds that many items.
    *
@@ -34,7 +37,7 @@ public record BloomShape(long bits, int hashes) {
     if (capacity < 1) {
       throw new IllegalArgumentException("the capacity must be at least 1, not " + capacity);
     }
-    int hashes = (int) Math.round(-Math.log(falsePositiveRate) / LN_2);
+    int hashes = (int) Math.round(SHARE_OF_HASHES * -Math.log(falsePositiveRate) / LN_2);
     double bitsPerItem = -hashes / Math.log1p(-Math.pow(falsePositiveRate, 1.0 / hashes));
     double bits = Math.max(MIN_BITS, bitsPerItem * capacity);
     if (bits > MAX_BITS) {
