@@ -21,7 +21,7 @@ public final class BloomSuite extends Suite {
   private static final int REBUILT_ITEMS = 10_000_000;
   private static final int CHECKED_ITEMS = 500_000;
   private static final int CHECKS = 50_000;
-  private static final int ADDED_ITEMS = 200_000;
+  private static final int ADDED_ITEMS = 1_000_000;
   private static final int WANTED_ITEMS_PER_SECOND = 500_000;
   private static final String RATE = "items/s";
   private static final String MICROS = "µs";

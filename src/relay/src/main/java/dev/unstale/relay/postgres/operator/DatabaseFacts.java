@@ -30,12 +30,12 @@ public final class DatabaseFacts {
       SELECT privilege || ' on ' || relname
       FROM pg_class, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS privilege
       WHERE relnamespace = 'unstale'::regnamespace AND NOT has_table_privilege(oid, privilege)
-        AND relname = ANY ('{outbox,log,live_log,target,milestone,pruned,retry,dead_letter,sweep}')
+        AND relname = ANY ('{outbox,log,live_log,target,milestone,pruned,retry,dead_letter,sweep,watched}')
       UNION ALL
       SELECT 'EXECUTE on ' || proname
       FROM pg_proc
       WHERE pronamespace = 'unstale'::regnamespace AND NOT has_function_privilege(oid, 'EXECUTE')
-        AND proname = ANY ('{check_row,fingerprint,open_log,scan,read_keys,read_rows,prune}')
+        AND proname = ANY ('{check_row,fingerprint,open_log,scan,read_keys,read_rows,prune,watch}')
       """;
 
   private final Database database;
