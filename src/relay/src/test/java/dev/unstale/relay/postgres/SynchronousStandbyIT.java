@@ -31,7 +31,9 @@ class SynchronousStandbyIT {
       server.restart();
 
       try (Database database = new Database(DatabaseUrl.parse(db.url()))) {
-        new History(database, Duration.ZERO).pruneSome();
+        History history = new History(database, Duration.ZERO);
+        history.addMilestone();
+        history.pruneSome();
       }
 
       assertThat(db.queryLong("SELECT count(*) FROM unstale.outbox")).isZero();
