@@ -615,13 +615,17 @@ BEGIN
     'columns', (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = tracker.root),
     'members', (
       SELECT coalesce(jsonb_object_agg(rel, jsonb_build_object(
-        'file', (SELECT relfilenode FROM pg_class WHERE oid = rel),
+        'file', c.relfilenode,
+        -- What changes the log id has also emptied every unlogged table.
+        'log', CASE WHEN c.relpersistence = 'u' THEN (SELECT id FROM unstale.log) END,
         'parents', ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = rel ORDER BY 1),
         'triggers', g.xmins, 'sees_truncate', g.sees_truncate)), '{}')
-      FROM unnest(unstale.family(tracker.root)) rel, LATERAL (
-        SELECT sum(xmin::text::bigint), bool_or(tgtype = 32) FROM pg_trigger WHERE tgrelid = rel AND tgfoid = tracker.id
-      ) g (xmins, sees_truncate)
-      WHERE rel IS NOT NULL));
+      FROM unnest(unstale.family(tracker.root)) rel,
+        LATERAL (SELECT relfilenode, relpersistence FROM pg_class WHERE oid = rel OFFSET 0) c,
+        LATERAL (
+          SELECT sum(xmin::text::bigint), bool_or(tgtype = 32) FROM pg_trigger
+          WHERE tgrelid = rel AND tgfoid = tracker.id
+        ) g (xmins, sees_truncate)));
 END $$;
 
 --
@@ -685,9 +689,9 @@ CREATE FUNCTION unstale.missed(earlier jsonb, later jsonb) RETURNS text
     -- A table's first file has the table's own number, until it is truncated or rewritten.
     WHEN former IS NULL THEN CASE WHEN (present ->> 'file')::oid NOT IN (rel, 0) THEN 'departures' END
     WHEN present -> 'triggers' <> former -> 'triggers' THEN 'arrivals'
-    WHEN present -> 'file' = former -> 'file' THEN NULL
-    WHEN earlier -> 'columns' <> later -> 'columns' THEN 'arrivals'
-    WHEN present -> 'sees_truncate' <> 'true' THEN 'departures'
+    WHEN present -> 'file' <> former -> 'file' AND earlier -> 'columns' <> later -> 'columns' THEN 'arrivals'
+    WHEN present -> 'file' <> former -> 'file' AND present -> 'sees_truncate' <> 'true' THEN 'departures'
+    WHEN present ->> 'log' <> former ->> 'log' THEN 'departures'
   END)
   FROM member
 $$;
@@ -956,6 +960,8 @@ CREATE TABLE unstale.outbox (
     CONSTRAINT row_is_valid CHECK (unstale.check_row(op, cache_key, value, bytes, version, ttl, again))
 )
 WITH (vacuum_truncate=off, toast.vacuum_truncate=off);
+ALTER TABLE ONLY unstale.outbox ALTER COLUMN value SET STORAGE EXTERNAL;
+ALTER TABLE ONLY unstale.outbox ALTER COLUMN bytes SET STORAGE EXTERNAL;
 
 --
 -- Name: scan(xid8[], bigint[], xid8[], integer, integer); Type: FUNCTION; Schema: unstale; Owner: -
@@ -1135,6 +1141,7 @@ CREATE FUNCTION unstale.watch() RETURNS SETOF text
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET lock_timeout TO '50ms'
     SET jit TO 'off'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
   changed record;
@@ -1554,7 +1561,7 @@ COPY public.products (id, name) FROM stdin;
 --
 
 COPY unstale.bloom_filter (target, name, built_at) FROM stdin;
-default	products	2027-01-04 14:35:59.963961+00
+default	products	2027-01-04 15:13:30.036174+00
 \.
 
 --
@@ -1562,7 +1569,7 @@ default	products	2027-01-04 14:35:59.963961+00
 --
 
 COPY unstale.dead_letter (id, target, op, cache_key, version, error, attempts, failing_since, last_failed_at, fingerprint) FROM stdin;
-1	default	evict	session:1	\N	The key is outside allowed-prefixes	1	2027-01-04 14:35:57.057056+00	2027-01-04 14:35:57.057056+00	\\x76877bbc189808cc2fbbd0a1ecdd711aa4b47c660cdd35fa765fcb1373e72e6f
+1	default	evict	session:1	\N	The key is outside allowed-prefixes	1	2027-01-04 15:13:27.904672+00	2027-01-04 15:13:27.904672+00	\\x76877bbc189808cc2fbbd0a1ecdd711aa4b47c660cdd35fa765fcb1373e72e6f
 \.
 
 --
@@ -1570,13 +1577,12 @@ COPY unstale.dead_letter (id, target, op, cache_key, version, error, attempts, f
 --
 
 COPY unstale.flyway_schema_history (installed_rank, version, description, type, script, checksum, installed_by, installed_on, execution_time, success) FROM stdin;
-0	\N	<< Flyway Schema Creation >>	SCHEMA	"unstale"	\N	postgres	2027-01-04 14:35:55.644241	0	t
-1	1	outbox	SQL	V1__outbox.sql	-1519805676	postgres	2027-01-04 14:35:55.644241	38	t
-2	2	relay	SQL	V2__relay.sql	-1142789797	postgres	2027-01-04 14:35:55.644241	46	t
-3	3	tracking	SQL	V3__tracking.sql	471822841	postgres	2027-01-04 14:35:55.644241	28	t
-4	4	templates	SQL	V4__templates.sql	-782253303	postgres	2027-01-04 14:35:55.644241	14	t
-5	5	figures	SQL	V5__figures.sql	1796319874	postgres	2027-01-04 14:35:55.644241	8	t
-6	6	watching	SQL	V6__watching.sql	1230910839	postgres	2027-01-04 14:35:55.644241	12	t
+1	1	outbox	SQL	V1__outbox.sql	-1006790451	postgres	2027-01-04 15:13:27.170609	24	t
+2	2	relay	SQL	V2__relay.sql	-1142789797	postgres	2027-01-04 15:13:27.170609	32	t
+3	3	tracking	SQL	V3__tracking.sql	471822841	postgres	2027-01-04 15:13:27.170609	19	t
+4	4	templates	SQL	V4__templates.sql	-782253303	postgres	2027-01-04 15:13:27.170609	7	t
+5	5	figures	SQL	V5__figures.sql	1796319874	postgres	2027-01-04 15:13:27.170609	4	t
+6	6	watching	SQL	V6__watching.sql	-592170530	postgres	2027-01-04 15:13:27.170609	5	t
 \.
 
 --
@@ -1584,7 +1590,7 @@ COPY unstale.flyway_schema_history (installed_rank, version, description, type, 
 --
 
 COPY unstale.live_log (id) FROM stdin;
-00311507-4590-4532-b634-072fa5f2b1eb
+f8bb3758-a89f-4900-b91a-2e9b43af7d61
 \.
 
 --
@@ -1592,7 +1598,7 @@ COPY unstale.live_log (id) FROM stdin;
 --
 
 COPY unstale.log (only_row, id, previous_id, written_by) FROM stdin;
-t	00311507-4590-4532-b634-072fa5f2b1eb	\N	24381
+t	f8bb3758-a89f-4900-b91a-2e9b43af7d61	\N	25787
 \.
 
 --
@@ -1600,9 +1606,8 @@ t	00311507-4590-4532-b634-072fa5f2b1eb	\N	24381
 --
 
 COPY unstale.milestone (taken_at, snapshot) FROM stdin;
-2027-01-04 14:35:57.758088+00	24396:24396:
-2027-01-04 14:35:59.802226+00	24402:24402:
-2027-01-04 14:36:01.844912+00	24409:24409:
+2027-01-04 15:13:28.729283+00	25802:25802:
+2027-01-04 15:13:30.746917+00	25809:25809:
 \.
 
 --
@@ -1610,14 +1615,14 @@ COPY unstale.milestone (taken_at, snapshot) FROM stdin;
 --
 
 COPY unstale.outbox (txid, id, created_at, again, op, cache_key, version, value, bytes, ttl, target, attempts, failing_since) FROM stdin;
-24388	1	2027-01-04 14:35:57.024247+00	t	put	price:1	5	199	\N	\N	\N	\N	\N
-24388	2	2027-01-04 14:35:57.025125+00	t	evict	price:2	8	\N	\N	\N	\N	\N	\N
-24388	3	2027-01-04 14:35:57.025154+00	t	evict	session:1	\N	\N	\N	\N	\N	\N	\N
-24388	4	2027-01-04 14:35:57.025191+00	t	evict_prefix	catalog:	\N	\N	\N	\N	\N	\N	\N
-24388	5	2027-01-04 14:35:57.025225+00	t	evict	unstale:tag:books	\N	\N	\N	\N	\N	\N	\N
-24388	6	2027-01-04 14:35:57.025258+00	f	bloom_add	products	\N	2	\N	\N	\N	\N	\N
-24389	7	2027-01-04 14:35:57.025671+00	f	put	price:3	1	\N	\\x00ff	00:05:00	\N	\N	\N
-24414	8	2027-01-04 14:36:03.081127+00	t	evict	product:2	\N	\N	\N	\N	\N	\N	\N
+25794	1	2027-01-04 15:13:27.879214+00	t	put	price:1	5	199	\N	\N	\N	\N	\N
+25794	2	2027-01-04 15:13:27.879942+00	t	evict	price:2	8	\N	\N	\N	\N	\N	\N
+25794	3	2027-01-04 15:13:27.879964+00	t	evict	session:1	\N	\N	\N	\N	\N	\N	\N
+25794	4	2027-01-04 15:13:27.879995+00	t	evict_prefix	catalog:	\N	\N	\N	\N	\N	\N	\N
+25794	5	2027-01-04 15:13:27.880023+00	t	evict	unstale:tag:books	\N	\N	\N	\N	\N	\N	\N
+25794	6	2027-01-04 15:13:27.88005+00	f	bloom_add	products	\N	2	\N	\N	\N	\N	\N
+25795	7	2027-01-04 15:13:27.880165+00	f	put	price:3	1	\N	\\x00ff	00:05:00	\N	\N	\N
+25815	8	2027-01-04 15:13:31.866003+00	t	evict	product:2	\N	\N	\N	\N	\N	\N	\N
 \.
 
 --
@@ -1633,7 +1638,7 @@ t	3	0	-infinity
 --
 
 COPY unstale.retry (id, target, op, cache_key, version, error, attempts, failing_since, last_failed_at, due_at, fingerprint) FROM stdin;
-1	default	evict	price:4	\N	NOPERM No permissions to access a key	2	2027-01-04 14:36:03.081465+00	2027-01-04 14:36:03.081465+00	2027-01-04 14:36:03.081465+00	\\x0d5216c0a6e99b4b1730d078511f8a4bd231de7ef9c8af6d2fa02501308dc14d
+1	default	evict	price:4	\N	NOPERM No permissions to access a key	2	2027-01-04 15:13:31.866257+00	2027-01-04 15:13:31.866257+00	2027-01-04 15:13:31.866257+00	\\x0d5216c0a6e99b4b1730d078511f8a4bd231de7ef9c8af6d2fa02501308dc14d
 \.
 
 --
@@ -1641,7 +1646,7 @@ COPY unstale.retry (id, target, op, cache_key, version, error, attempts, failing
 --
 
 COPY unstale.sweep (target, fingerprint, op, cache_key, waiting, running, requested_at, ended_txid) FROM stdin;
-default	\\xc70608a27adcdb5ce5bb4305ffe37477a2bbe6f4cab4bd26e2e38da7ce706027	evict_prefix	catalog:	f	f	2027-01-04 14:35:57.040813+00	24393
+default	\\xc70608a27adcdb5ce5bb4305ffe37477a2bbe6f4cab4bd26e2e38da7ce706027	evict_prefix	catalog:	f	f	2027-01-04 15:13:27.894286+00	25799
 \.
 
 --
@@ -1649,7 +1654,7 @@ default	\\xc70608a27adcdb5ce5bb4305ffe37477a2bbe6f4cab4bd26e2e38da7ce706027	evic
 --
 
 COPY unstale.target (name, retention, key_prefix, applied, applied_at, repeated, applied_before, repairing, term, leader, lease_until, marker_slots, sweep_cursor, outage, outage_seen_at, alarm, alarm_raised_at) FROM stdin;
-default	00:15:00		24412:24412:	2027-01-04 14:36:02.688491+00	24412:24412:	\N	f	1	\N	-infinity	{-1}	\N	\N	\N	\N	\N
+default	00:15:00		25813:25813:	2027-01-04 15:13:31.817924+00	25813:25813:	\N	f	1	\N	-infinity	{-1}	\N	\N	\N	\N	\N
 \.
 
 --
@@ -1657,7 +1662,7 @@ default	00:15:00		24412:24412:	2027-01-04 14:36:02.688491+00	24412:24412:	\N	f	1
 --
 
 COPY unstale.watched (id, layout) FROM stdin;
-17236	{"columns": 195088, "members": {"17229": {"file": "17229", "parents": [], "triggers": 121935, "sees_truncate": true}}, "built_at": null, "namesake": "17229"}
+29656	{"columns": 206336, "members": {"29649": {"log": null, "file": "29649", "parents": [], "triggers": 128965, "sees_truncate": true}}, "built_at": null, "namesake": "29649"}
 \.
 
 --
