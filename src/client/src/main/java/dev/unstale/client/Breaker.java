@@ -2,6 +2,7 @@ package dev.unstale.client;
 
 import dev.unstale.protocol.RedisFailure;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -34,9 +35,22 @@ final class Breaker {
       long now = ticker.now();
       long due = nextTrialAt.get();
       if (now < due || !nextTrialAt.compareAndSet(due, now + PAUSE_NANOS)) {
-        throw new RedisFailure("The breaker for Redis at " + server + " is open");
+        throw refusal();
       }
     }
+  }
+
+  /**
+   * Throws unless all these servers may be called. No trial is spent until all are due, or breakers
+   * that fall due at different times would keep each other open for good.
+   */
+  static void admitAll(List<Breaker> breakers) {
+    for (Breaker breaker : breakers) {
+      if (breaker.isOpen() && breaker.ticker.now() < breaker.nextTrialAt.get()) {
+        throw breaker.refusal();
+      }
+    }
+    breakers.forEach(Breaker::admit);
   }
 
   void succeeded() {
@@ -51,5 +65,9 @@ final class Breaker {
     if (before == FAILURES_TO_OPEN - 1) {
       LOG.warn("Redis at {} fails ({}). Reads go to the loaders.", server, cause.getMessage());
     }
+  }
+
+  private RedisFailure refusal() {
+    return new RedisFailure("The breaker for Redis at " + server + " is open");
   }
 }

@@ -53,8 +53,8 @@ final class Trip {
       return;
     }
     Map<Primary, List<Command>> commands = new HashMap<>();
+    Breaker.admitAll(legs.stream().map(leg -> leg.node.breaker).toList());
     for (Leg leg : legs) {
-      leg.node.breaker.admit();
       commands.put(leg.node.primary, leg.commands(sentAt));
     }
     Map<Primary, RedisFailure> failures = new HashMap<>();

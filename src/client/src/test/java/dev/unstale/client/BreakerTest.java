@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.unstale.protocol.RedisFailure;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,23 @@ class BreakerTest {
 
     breaker.succeeded();
     assertThat(breaker.isOpen()).isFalse();
+  }
+
+  @Test
+  void aTripThatOneBreakerRefusesSpendsNoTrialOfAnother() {
+    Breaker later = new Breaker("another server", new Ticker(now::get));
+    long halfPause = Duration.ofMillis(500).toNanos();
+    fail(3);
+    now.addAndGet(halfPause);
+    IntStream.range(0, 3).forEach(i -> later.failed(new RedisFailure("timed out")));
+    List<Breaker> both = List.of(breaker, later);
+
+    now.addAndGet(halfPause);
+    assertThatThrownBy(() -> Breaker.admitAll(both)).hasMessageContaining("another server");
+    now.addAndGet(halfPause);
+    Breaker.admitAll(both);
+
+    both.forEach(each -> assertThatThrownBy(each::admit).isInstanceOf(RedisFailure.class));
   }
 
   private void fail(int times) {
