@@ -13,6 +13,13 @@ elseif ARGV[2] == '' then
 elseif ARGV[3] == '0' then
   redis.call('SET', KEYS[1], ARGV[2], 'KEEPTTL')
 else
-  redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
+  local reply = redis.pcall('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
+  if reply.err then
+    -- A full Redis refuses the value. Readers must not wait for a lease that nobody will fill.
+    if token and string.match(head, '^unstale1 L') then
+      redis.call('UNLINK', KEYS[1])
+    end
+    return reply
+  end
 end
 return 1

@@ -133,6 +133,20 @@ class OutageIT {
   }
 
   @Test
+  void aValueThatAFullRedisRefusesLeavesNoLeaseToWaitFor() {
+    try (RedisServer redis = RedisServer.start()) {
+      UnstaleCache<Long, String> cache = clients.cache(redis.url()).build();
+
+      cache.get(1L, id -> redis.client().configSet("maxmemory", "1"));
+
+      assertThat(redis.client().get(clients.key(1))).isNull();
+      assertThat(cache.stats())
+          .extracting(CacheStats::redisErrors, CacheStats::l1Size)
+          .containsExactly(1L, 1L);
+    }
+  }
+
+  @Test
   void forgottenScriptsAreSentAgain() {
     Jedis redis = LoneRedis.SERVER.client();
     UnstaleCache<Long, String> cache = clients.cache(LoneRedis.URL).build();
