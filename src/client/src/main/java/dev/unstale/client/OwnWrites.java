@@ -22,6 +22,9 @@ final class OwnWrites {
   private static final int MAX_MARKS = 100_000;
   private static final int KEYS_PER_TRIP = 1_000;
 
+  /** Caffeine does not renew an entry's life when it is written again within this time. */
+  private static final Duration EXPIRY_TOLERANCE = Duration.ofSeconds(1);
+
   private final Nodes nodes;
   private final Announcements announcements;
   private final Ticker ticker;
@@ -43,7 +46,7 @@ final class OwnWrites {
     this.marks =
         Caffeine.newBuilder()
             .ticker(ticker::now)
-            .expireAfterWrite(maxStaleness)
+            .expireAfterWrite(maxStaleness.plus(EXPIRY_TOLERANCE))
             .maximumSize(MAX_MARKS)
             .build();
   }
