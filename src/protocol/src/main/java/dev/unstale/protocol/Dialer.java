@@ -70,7 +70,7 @@ record Dialer(
       throw new RedisFailure(
           endpoint, "the login", new ReplyError("NOAUTH Give a password in the URL, as " + where));
     }
-    if (reply instanceof ReplyError error && !List.of("ERR", "NOPERM").contains(error.code())) {
+    if (reply instanceof ReplyError error && !refusesOnlyHello(error)) {
       throw new RedisFailure(endpoint, "the connection", error);
     }
     Map<String, String> hello = reply instanceof List ? Replies.fields(reply) : Map.of();
@@ -86,6 +86,12 @@ record Dialer(
       throw new RedisFailure(
           "Redis at " + endpoint + " is a replica, though the sentinels named it as the primary");
     }
+  }
+
+  /** A Redis with too many clients also says ERR, whatever was asked, and then hangs up. */
+  private static boolean refusesOnlyHello(ReplyError error) {
+    return List.of("ERR", "NOPERM").contains(error.code())
+        && !error.message().startsWith("ERR max number of clients");
   }
 
   private NodeConnection open(Endpoint endpoint) {

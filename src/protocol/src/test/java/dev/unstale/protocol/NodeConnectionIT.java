@@ -73,6 +73,15 @@ class NodeConnectionIT {
   }
 
   @Test
+  void explainsThatRedisHasTooManyClients() {
+    try (RedisServer crowded = RedisServer.start()) {
+      crowded.client().configSet("maxclients", "1");
+      assertThatThrownBy(() -> Deployments.connect(crowded.url()))
+          .hasMessageContaining("max number of clients");
+    }
+  }
+
+  @Test
   void takesAServerWithoutHelloOnTrustAndNeverRepeatsArguments() {
     try (RedisServer proxyLike = RedisServer.start("rename-command HELLO hi");
         NodeConnection connection = Deployments.connect(proxyLike.url())) {
