@@ -45,10 +45,10 @@ final class Historian implements AutoCloseable {
     try {
       do {
         history.addMilestone();
+        if (leading.getAsBoolean()) {
+          watch.lookIfDue();
+        }
       } while (leading.getAsBoolean() && history.pruneSome() && !thread.isShutdown());
-      if (leading.getAsBoolean()) {
-        watch.lookIfDue();
-      }
       failing = false;
     } catch (RuntimeException | OutOfMemoryError e) {
       if (!failing) {

@@ -10,7 +10,7 @@ public final class TableWatch {
   /** With thousands of partitions, looks still take at most a twentieth of one backend's time. */
   private static final int PAUSE_PER_LOOK = 20;
 
-  /** As in {@link Pruning}, the commit does not wait for a standby. */
+  /** As in {@link History}, the commit does not wait for a standby. */
   private static final String WATCH =
       "SELECT to_json(unstale.watch()) FROM set_config('synchronous_commit', 'off', true)";
 
