@@ -39,6 +39,7 @@ class DashboardIT {
     relay = RelayProcess.start(DATABASE.url(), redis.url());
     prometheus = PrometheusServer.scraping(relay.httpPort());
     relay.awaitReady();
+    DATABASE.execute("INSERT INTO unstale.bloom_filter VALUES ('default', 'products')");
     // A rate needs traffic between two scrapes.
     await()
         .atMost(PATIENCE)
