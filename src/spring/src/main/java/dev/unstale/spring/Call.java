@@ -40,6 +40,9 @@ final class Call implements AutoCloseable {
   /** Set while the method runs for a result that is to be cached. */
   private @Nullable InnerResults innerResults;
 
+  /** The method's own future, from which Spring derives the caller's. */
+  private @Nullable CompletableFuture<?> work;
+
   private @Nullable Obstacle obstacle;
   private @Nullable CompletableFuture<?> outcome;
   private boolean hasCommitted;
@@ -111,7 +114,9 @@ final class Call implements AutoCloseable {
 
   <T extends @Nullable Object, E extends Exception> T run(Body<T, E> body) throws E {
     try {
-      return fills.isEmpty() ? body.run() : load(body);
+      T result = fills.isEmpty() ? body.run() : load(body);
+      work = result instanceof CompletableFuture<?> future ? future : null;
+      return result;
     } catch (RuntimeException | Error e) {
       failureSteps.forEach(Runnable::run);
       throw e;
@@ -167,11 +172,17 @@ final class Call implements AutoCloseable {
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The caller has stopped waiting.
   private void end(boolean futureFailed) {
+    boolean abandoned = futureFailed && work != null && !work.isDone();
     fills.forEach(Fill::close);
     if (futureFailed) {
       failureSteps.forEach(Runnable::run);
     }
     lastSteps.forEach(Runnable::run);
+    if (abandoned) {
+      // A cancel or timeout removes Spring's eviction, but does not stop the change.
+      requireNonNull(work).whenComplete((value, failure) -> end(true));
+    }
   }
 }

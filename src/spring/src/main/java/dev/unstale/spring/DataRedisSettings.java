@@ -83,7 +83,7 @@ record DataRedisSettings(
   }
 
   private boolean isSslEnabled() {
-    return requireNonNullElse(ssl.enabled, ssl.bundle != null);
+    return requireNonNullElse(ssl.enabled, StringUtils.hasText(ssl.bundle));
   }
 
   private static String encode(String text) {

@@ -83,6 +83,8 @@ final class HeldEntities {
     if (!afford(count)) {
       return false;
     }
+    // A copy's @PostLoad may call a cached method, whose miss must not start this over.
+    session.setProperty(SPENT, BUDGET);
     try {
       return haveNoChanges() && session.doReturningWork(this::compareWithoutTrace);
     } finally {

@@ -158,7 +158,7 @@ final class UnstaleInterceptor extends CacheInterceptor {
     protected boolean canPutToCache(@Nullable Object value) {
       boolean allowed = super.canPutToCache(value);
       if (!allowed) {
-        evict(value);
+        evict(value, false);
       }
       return allowed;
     }
@@ -166,7 +166,8 @@ final class UnstaleInterceptor extends CacheInterceptor {
     void afterFailure() {
       try {
         if (getOperation().getCondition().contains("#result") || isConditionPassing(null)) {
-          evict(null);
+          // With no result to name the key, it could be any.
+          evict(null, getOperation().getKey().contains("#result"));
         }
       } catch (RuntimeException e) {
         // The caller is to get the method's own exception.
@@ -174,8 +175,9 @@ final class UnstaleInterceptor extends CacheInterceptor {
       }
     }
 
-    private void evict(@Nullable Object result) {
-      boolean all = getOperation() instanceof CacheEvictOperation evict && evict.isCacheWide();
+    private void evict(@Nullable Object result, boolean anyKey) {
+      boolean all =
+          anyKey || (getOperation() instanceof CacheEvictOperation evict && evict.isCacheWide());
       Object key = all ? null : keyIfAny(result);
       for (Cache cache : getCaches()) {
         if (cache instanceof Writing && all) {

@@ -40,6 +40,7 @@ class DataRedisSettingsTest {
   @Test
   void hasBootsDefaultsAndTakesIpv6() {
     assertThat(url()).isEqualTo(RedisUrl.parse("redis://localhost:6379"));
+    assertThat(url("ssl.bundle=")).isEqualTo(url());
     assertThat(url("host=::1")).isEqualTo(RedisUrl.parse("redis://[::1]:6379"));
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -111,6 +112,27 @@ class JpaIT {
           assertThat(app.name(id)).isEqualTo("old");
         });
     assertThat(app.cached(id)).isEqualTo("miss");
+  }
+
+  @Test
+  void aCallbackThatUsesTheCacheStartsNoSecondComparison() {
+    AtomicInteger copies = new AtomicInteger();
+    inOpenView(
+        () -> {
+          app.read(id);
+          Product.onLoad =
+              () -> {
+                if (copies.incrementAndGet() < 5) {
+                  app.shop.listing(id, () -> "label");
+                }
+              };
+          try {
+            app.name(id);
+          } finally {
+            Product.onLoad = () -> {};
+          }
+        });
+    assertThat(copies).hasValue(1);
   }
 
   @Test

@@ -2,9 +2,12 @@ package dev.unstale.spring;
 
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import jakarta.persistence.PostLoad;
 
 @Entity
 public class Product {
+  static Runnable onLoad = () -> {};
+
   @Id private long id;
   private String name;
 
@@ -13,6 +16,11 @@ public class Product {
   Product(long id, String name) {
     this.id = id;
     this.name = name;
+  }
+
+  @PostLoad
+  void loaded() {
+    onLoad.run();
   }
 
   public long getId() {

@@ -168,6 +168,13 @@ class Shop {
     throw new IOException("checked, so it commits");
   }
 
+  @CachePut(cacheNames = "product", key = "#result.id")
+  @Transactional
+  public Product saveAndComplain(Runnable body) throws IOException {
+    body.run();
+    throw new IOException("checked, so it commits");
+  }
+
   @CachePut(cacheNames = "product", key = "#id", unless = "#result == null")
   @Transactional
   public String putUnlessNull(long id, Supplier<String> body) {

@@ -172,6 +172,27 @@ class TransactionsIT {
   }
 
   @Test
+  void aFailureThatLeavesNoResultForTheKeyClearsTheCache() {
+    app.name(id);
+    assertThatThrownBy(() -> shop.saveAndComplain(() -> app.write(id, "new")))
+        .isInstanceOf(IOException.class);
+    assertThat(app.name(id)).isEqualTo("new");
+    app.catchUp();
+  }
+
+  @Test
+  void aChangeIsEvictedThoughItsCallerStoppedWaiting() {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    shop.changeLater(id, done).cancel(false);
+    app.catchUp();
+    app.name(id);
+    app.write(id, "new");
+    done.complete(null);
+    assertThat(Servers.outboxRows(id)).isEqualTo(2);
+    assertThat(app.name(id)).isEqualTo("new");
+  }
+
+  @Test
   void aPutThatUnlessVetoesStillEvicts() {
     app.name(id);
     shop.putUnlessNull(
