@@ -19,6 +19,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * Writes outbox rows: in the thread's transaction where that is possible, and else in their own.
  */
 final class Evictions {
+  private static final String READ_ONLY = "25006";
   private static final SQLExceptionTranslator TRANSLATOR = new SQLExceptionSubclassTranslator();
 
   private final Unstale unstale;
@@ -93,14 +94,8 @@ final class Evictions {
   void writeAlone(Changes changes) {
     boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
     try {
-      // After a commit the thread still holds its connection. Asking for more could drain the pool.
-      if (!readOnly && boundConnection() != null) {
-        try (BoundConnection bound = new BoundConnection(source)) {
-          if (bound.isIdle() && !bound.connection().isReadOnly()) {
-            commit(changes, bound.connection());
-            return;
-          }
-        }
+      if (!readOnly && commitOnHeldConnection(changes)) {
+        return;
       }
       // A routing data source would go by this flag, and pick a replica.
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(false);
@@ -113,6 +108,39 @@ final class Evictions {
       throw translated(e);
     } finally {
       TransactionSynchronizationManager.setCurrentTransactionReadOnly(readOnly);
+    }
+  }
+
+  /**
+   * After a commit, or in an open JPA view, the thread still holds a connection. If each such
+   * thread asked for another, they could drain the pool and wait for each other.
+   */
+  private boolean commitOnHeldConnection(Changes changes) throws SQLException {
+    if (boundConnection() == null) {
+      Connection held = PersistenceContexts.heldConnection(source);
+      return held != null && commitIfIdle(changes, held);
+    }
+    try (BoundConnection bound = new BoundConnection(source)) {
+      return commitIfIdle(changes, bound.connection());
+    }
+  }
+
+  private static boolean commitIfIdle(Changes changes, Connection held) throws SQLException {
+    if (!BoundConnection.isIdle(held) || held.isReadOnly()) {
+      return false;
+    }
+    try {
+      commit(changes, held);
+      return true;
+    } catch (SQLException e) {
+      if (!held.getAutoCommit()) {
+        held.rollback();
+      }
+      // A routing data source may have led it to a replica.
+      if (READ_ONLY.equals(e.getSQLState())) {
+        return false;
+      }
+      throw e;
     }
   }
 

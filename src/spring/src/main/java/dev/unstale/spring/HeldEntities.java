@@ -40,6 +40,7 @@ final class HeldEntities {
   private static final int BUDGET = 2_000;
 
   private static final int QUERY_COST = 20;
+  private static final String UNDEFINED_TABLE = "42P01";
   private static final String SPENT = "dev.unstale.spent";
 
   /** An entity that only receives the results of native queries may have no table. */
@@ -150,7 +151,9 @@ final class HeldEntities {
               .byMultipleIds(name)
               .multiLoad(held.stream().map(each -> each.getValue().getId()).toList());
     } catch (SQLGrammarException e) {
-      WITHOUT_TABLE.add(name);
+      if (UNDEFINED_TABLE.equals(e.getSQLState())) {
+        WITHOUT_TABLE.add(name);
+      }
       return false;
     }
     for (int i = 0; i < held.size(); i++) {

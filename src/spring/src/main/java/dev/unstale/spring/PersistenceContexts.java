@@ -1,9 +1,15 @@
 package dev.unstale.spring;
 
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import javax.sql.DataSource;
 import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.proxy.HibernateProxy;
+import org.jspecify.annotations.Nullable;
+import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
@@ -26,6 +32,23 @@ final class PersistenceContexts {
         || Jpa.bound().stream().allMatch(each -> HAS_HIBERNATE && HeldEntities.areCurrent(each));
   }
 
+  static boolean holdEntities() {
+    return HAS_JPA && HAS_HIBERNATE && Jpa.bound().stream().anyMatch(Hibernate::holdsEntities);
+  }
+
+  /** The connection to this data source that one of them keeps between transactions, if any. */
+  static @Nullable Connection heldConnection(DataSource source) {
+    if (HAS_JPA && HAS_HIBERNATE) {
+      for (Object context : Jpa.bound(factory -> Jpa.uses(factory, source))) {
+        Connection held = Hibernate.heldConnection(context);
+        if (held != null) {
+          return held;
+        }
+      }
+    }
+    return null;
+  }
+
   static boolean haveChanges() {
     return HAS_JPA
         && !Jpa.bound().stream().allMatch(each -> HAS_HIBERNATE && HeldEntities.areClean(each));
@@ -42,19 +65,45 @@ final class PersistenceContexts {
 
   /** Loaded only if JPA is there. */
   private static final class Jpa {
+    static boolean uses(Object factory, DataSource source) {
+      return factory instanceof EntityManagerFactoryInfo info
+          && source.equals(info.getDataSource());
+    }
+
     static List<Object> bound() {
+      return bound(factory -> true);
+    }
+
+    static List<Object> bound(Predicate<Object> ofFactory) {
       List<Object> contexts = new ArrayList<>(0);
-      for (Object resource : TransactionSynchronizationManager.getResourceMap().values()) {
-        if (resource instanceof EntityManagerHolder holder && holder.getEntityManager().isOpen()) {
-          contexts.add(holder.getEntityManager().getDelegate());
-        }
-      }
+      TransactionSynchronizationManager.getResourceMap()
+          .forEach(
+              (factory, resource) -> {
+                if (resource instanceof EntityManagerHolder holder
+                    && holder.getEntityManager().isOpen()
+                    && ofFactory.test(factory)) {
+                  contexts.add(holder.getEntityManager().getDelegate());
+                }
+              });
       return contexts;
     }
   }
 
   /** Loaded only if Hibernate is there. */
   private static final class Hibernate {
+    static boolean holdsEntities(Object context) {
+      return context instanceof SessionImplementor session
+          && session.getPersistenceContextInternal().getNumberOfManagedEntities() > 0;
+    }
+
+    static @Nullable Connection heldConnection(Object context) {
+      if (!(context instanceof SessionImplementor session)) {
+        return null;
+      }
+      var link = session.getJdbcCoordinator().getLogicalConnection();
+      return link.isPhysicallyConnected() ? link.getPhysicalConnection() : null;
+    }
+
     static boolean isStandIn(Object value) {
       return value instanceof HibernateProxy
           || (value instanceof PersistentCollection<?> lazy && !lazy.wasInitialized());

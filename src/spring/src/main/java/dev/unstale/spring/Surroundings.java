@@ -43,19 +43,26 @@ final class Surroundings {
         }
       }
     }
-    return new Surroundings(
-        begun, PersistenceContexts.areCurrent() ? null : Obstacle.PERSISTENCE_CONTEXT);
+    // Under SERIALIZABLE, comparing entities in vain would leave locks that can fail a commit.
+    Obstacle before =
+        !begun.isEmpty() && PersistenceContexts.holdEntities() ? inTransactions(begun) : null;
+    if (before == null && !PersistenceContexts.areCurrent()) {
+      before = Obstacle.PERSISTENCE_CONTEXT;
+    }
+    return new Surroundings(begun, before);
   }
 
   @Nullable Obstacle obstacleBefore() {
     return before;
   }
 
-  /** Asks PostgreSQL, which knows of every write and isolation level, whatever set it. */
   @Nullable Obstacle obstacleAfter() {
-    if (before != null) {
-      return before;
-    }
+    Obstacle obstacle = before == null ? inTransactions(begun) : before;
+    return obstacle == null && PersistenceContexts.haveChanges() ? Obstacle.WRITTEN : obstacle;
+  }
+
+  /** Asks PostgreSQL, which knows of every write and isolation level, whatever set it. */
+  private static @Nullable Obstacle inTransactions(Set<DataSource> begun) {
     boolean accountedFor = !TransactionSynchronizationManager.isActualTransactionActive();
     for (DataSource source : boundDataSources()) {
       try (BoundConnection bound = new BoundConnection(source)) {
@@ -68,10 +75,7 @@ final class Surroundings {
         return Obstacle.FOREIGN_TRANSACTION;
       }
     }
-    if (!accountedFor) {
-      return Obstacle.FOREIGN_TRANSACTION;
-    }
-    return PersistenceContexts.haveChanges() ? Obstacle.WRITTEN : null;
+    return accountedFor ? null : Obstacle.FOREIGN_TRANSACTION;
   }
 
   private static @Nullable Obstacle inspect(BoundConnection bound, boolean hadBegun)

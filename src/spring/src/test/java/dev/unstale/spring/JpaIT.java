@@ -2,8 +2,12 @@ package dev.unstale.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -209,6 +213,40 @@ class JpaIT {
     assertThat(Servers.wasEvictedByItsWriter(id)).isTrue();
     assertThat(Servers.outboxRows(id)).isOne();
     assertThat(products.findProductById(id).orElseThrow().getName()).isEqualTo("new");
+  }
+
+  @Test
+  void anOpenViewEvictsOnTheConnectionThatItHolds() throws SQLException {
+    HikariDataSource pool = app.bean(HikariDataSource.class);
+    List<Connection> others = new ArrayList<>();
+    try {
+      while (others.size() < pool.getMaximumPoolSize() - 1) {
+        others.add(pool.getConnection());
+      }
+      inOpenView(() -> app.shop.changeBare(id, () -> app.write(id, "new")));
+    } finally {
+      for (Connection other : others) {
+        other.close();
+      }
+    }
+    assertThat(Servers.outboxRows(id)).isOne();
+  }
+
+  @Test
+  void entitiesAreNotReadAgainForAResultThatCannotBeCached() {
+    AtomicInteger copies = new AtomicInteger();
+    app.inTransaction(
+        () -> {
+          app.write(id, "new");
+          entities.flush();
+          Product.onLoad = copies::incrementAndGet;
+          try {
+            app.name(id);
+          } finally {
+            Product.onLoad = () -> {};
+          }
+        });
+    assertThat(copies).hasValue(0);
   }
 
   private Basket.Id newBasket() {
