@@ -15,6 +15,7 @@ import dev.unstale.bench.harness.Targets;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.RunnerException;
@@ -40,32 +41,30 @@ final class Speed {
   private Speed() {}
 
   static void l1Hit(Plan plan) throws Exception {
-    List<Library> libraries = Library.chosen(plan, BARE, JETCACHE, REDISSON);
-    try (Servers servers = Servers.start()) {
-      Results<Library> results =
-          plan.interleave(
-              libraries,
-              library ->
-                  Map.of(
-                      ONE, Jmh.score(options(plan, servers, library, "hit").warmupIterations(2)),
-                      EIGHT, Jmh.score(crowded(options(plan, servers, library, "hit"), 8))));
-      Report.heading("L1 hit");
-      Table.of("Library", libraries, results, ONE, EIGHT).print();
-      if (plan.peers()) {
-        Targets targets = new Targets();
-        for (String figure : List.of(ONE, EIGHT)) {
-          targets
-              .atMost(
-                  "Time over Caffeine's (" + figure + ")",
-                  results.ratio(UNSTALE, BARE, figure),
-                  1.5)
-              .atLeast(
-                  "Speed over the best peer's (" + figure + ")",
-                  lead(results, figure, PEERS_WITH_L1),
-                  3);
-        }
-        targets.print();
+    Results<Library> results =
+        compare(
+            plan,
+            "L1 hit",
+            Library.chosen(plan, BARE, JETCACHE, REDISSON),
+            servers ->
+                library ->
+                    Map.of(
+                        ONE, Jmh.score(options(plan, servers, library, "hit").warmupIterations(2)),
+                        EIGHT, Jmh.score(crowded(options(plan, servers, library, "hit"), 8))),
+            ONE,
+            EIGHT);
+    if (plan.peers()) {
+      Targets targets = new Targets();
+      for (String figure : List.of(ONE, EIGHT)) {
+        targets
+            .atMost(
+                "Time over Caffeine's (" + figure + ")", results.ratio(UNSTALE, BARE, figure), 1.5)
+            .atLeast(
+                "Speed over the best peer's (" + figure + ")",
+                lead(results, figure, PEERS_WITH_L1),
+                3);
       }
+      targets.print();
     }
   }
 
@@ -90,31 +89,32 @@ final class Speed {
   }
 
   static void crowd(Plan plan) throws Exception {
-    List<Library> libraries = Library.chosen(plan, BARE, SPRING, JETCACHE, REDISSON);
-    try (Servers servers = Servers.start()) {
-      Results<Library> results =
-          plan.interleave(
-              libraries,
-              library ->
-                  Map.of(
-                      HITS,
-                          rate(
-                              options(plan, servers, library, "scatteredHit").param("l1", "false")),
-                      FILLS, rate(options(plan, servers, library, "missAndFill"))));
-      Report.heading("Redis from " + CROWD + " threads");
-      Table.of("Library", libraries, results, HITS, FILLS).print();
-      if (plan.peers()) {
-        Targets targets = new Targets();
-        for (String figure : List.of(HITS, FILLS)) {
-          double lead =
-              Stream.of(SPRING, JETCACHE, REDISSON)
-                  .mapToDouble(peer -> results.ratio(UNSTALE, peer, figure))
-                  .min()
-                  .orElseThrow();
-          targets.atLeast("Over the best peer's (" + figure + ")", lead, 2);
-        }
-        targets.print();
+    Results<Library> results =
+        compare(
+            plan,
+            "Redis from " + CROWD + " threads",
+            Library.chosen(plan, BARE, SPRING, JETCACHE, REDISSON),
+            servers ->
+                library ->
+                    Map.of(
+                        HITS,
+                            rate(
+                                options(plan, servers, library, "scatteredHit")
+                                    .param("l1", "false")),
+                        FILLS, rate(options(plan, servers, library, "missAndFill"))),
+            HITS,
+            FILLS);
+    if (plan.peers()) {
+      Targets targets = new Targets();
+      for (String figure : List.of(HITS, FILLS)) {
+        double lead =
+            Stream.of(SPRING, JETCACHE, REDISSON)
+                .mapToDouble(peer -> results.ratio(UNSTALE, peer, figure))
+                .min()
+                .orElseThrow();
+        targets.atLeast("Over the best peer's (" + figure + ")", lead, 2);
       }
+      targets.print();
     }
   }
 
@@ -134,18 +134,31 @@ final class Speed {
 
   private static Results<Library> inRedis(Plan plan, String title, String method, boolean l1)
       throws Exception {
-    List<Library> libraries = Library.chosen(plan, BARE, SPRING, JETCACHE, REDISSON);
+    return compare(
+        plan,
+        title,
+        Library.chosen(plan, BARE, SPRING, JETCACHE, REDISSON),
+        servers ->
+            library -> {
+              ChainedOptionsBuilder options = options(plan, servers, library, method);
+              return Map.of(
+                  MICROS, Jmh.score(options.param("l1", "" + l1).warmupIterations(6)) / 1_000);
+            },
+        MICROS);
+  }
+
+  /** Runs each library's trial on one set of servers, and prints these figures. */
+  private static Results<Library> compare(
+      Plan plan,
+      String title,
+      List<Library> libraries,
+      Function<Servers, Plan.Trial<Library>> trial,
+      String... figures)
+      throws Exception {
     try (Servers servers = Servers.start()) {
-      Results<Library> results =
-          plan.interleave(
-              libraries,
-              library -> {
-                ChainedOptionsBuilder options = options(plan, servers, library, method);
-                return Map.of(
-                    MICROS, Jmh.score(options.param("l1", "" + l1).warmupIterations(6)) / 1_000);
-              });
+      Results<Library> results = plan.interleave(libraries, trial.apply(servers));
       Report.heading(title);
-      Table.of("Library", libraries, results, MICROS).print();
+      Table.of("Library", libraries, results, figures).print();
       return results;
     }
   }
